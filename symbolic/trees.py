@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
 from itertools import chain, count
+from typing import Any
 
-from symbolic.terms import BINDERS, Op, Sym, Term, by_order, unknowns
+from symbolic.terms import BINDERS, Op, Sym, Term, by_order, parts, unknowns
 
 
 def subterms(term: Term) -> Iterator[Term]:
@@ -18,13 +19,37 @@ def subterms(term: Term) -> Iterator[Term]:
                 waiting.extend(reversed(current.args))
 
 
-def has_head(term: Term, *heads: str) -> bool:
-    return any(isinstance(part, Op) and part.head in heads for part in subterms(term))
+@lru_cache(maxsize=1 << 15)
+def heads(term: Term) -> frozenset[str]:
+    """Every head that occurs in the term."""
+    if not isinstance(term, Op):
+        return frozenset()
+    return frozenset({term.head}).union(*map(heads, term.args))
+
+
+def has_head(term: Term, *wanted: str) -> bool:
+    return not heads(term).isdisjoint(wanted)
+
+
+def calls(term: Term, *wanted: str) -> list[Op]:
+    """The distinct subterms with one of these heads, parents first."""
+    found = subterms(term) if has_head(term, *wanted) else ()
+    return [part for part in found if isinstance(part, Op) and part.head in wanted]
 
 
 def free_symbols(*terms: Term) -> list[Sym]:
     """The free symbols, sizes included, in a fixed order."""
     return sorted(frozenset[Sym]().union(*(term.free for term in terms)), key=by_order)
+
+
+def variables(term: Term) -> frozenset[Sym]:
+    """The symbols that need a value, which the name of a function does not."""
+    return term.free - {call.args[0] for call in calls(term, "apply")}
+
+
+def sizes_of(symbols: Iterable[Sym]) -> set[Sym]:
+    """The symbols in the shapes of these."""
+    return {size for symbol in symbols for side in symbol.shape for size in side.free}
 
 
 def fresh_index(*terms: Term, letters: Iterable[str] = "ijklmn") -> Sym:
@@ -45,6 +70,18 @@ def rewrite(term: Term, rule: Callable[[Term], Term]) -> Term:
         return result
 
     return visit(term)
+
+
+def replaced(term: Term, values: Mapping[Any, Term]) -> Term:
+    """Replace whole subterms, the outermost first. Unlike `substitute`, it ignores binders."""
+    done: dict[Term, Term] = dict(values)
+
+    def visit(node: Term) -> Term:
+        if node not in done and isinstance(node, Op):
+            done[node] = Op(node.head, tuple(map(visit, node.args)))
+        return done.get(node, node)
+
+    return visit(term) if values else term
 
 
 def substitute(term: Term, values: Mapping[Sym, Term]) -> Term:
@@ -89,4 +126,4 @@ def substitute(term: Term, values: Mapping[Sym, Term]) -> Term:
 
 @lru_cache(maxsize=1 << 10)
 def without_guards(term: Term) -> Term:
-    return rewrite(term, lambda t: t.args[0] if isinstance(t, Op) and t.head == "guarded" else t)
+    return rewrite(term, lambda t: parts(t, "guarded")[0]) if has_head(term, "guarded") else term

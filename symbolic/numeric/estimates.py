@@ -14,7 +14,7 @@ from symbolic.budget import MAX_BITS
 from symbolic.numeric import quadrature
 from symbolic.numeric.enclosure import Outcome, Scope
 from symbolic.numeric.lines import zeros
-from symbolic.numeric.sampling import counters, variables
+from symbolic.numeric.sampling import counters
 from symbolic.numeric.scalars import (
     Scalar,
     Undefined,
@@ -28,7 +28,7 @@ from symbolic.numeric.scalars import (
 )
 from symbolic.numeric.tensors import Value, entries, entrywise
 from symbolic.terms import Op, Sym, Term, by_order, is_op
-from symbolic.trees import subterms
+from symbolic.trees import subterms, variables
 
 guessed: ContextVar[bool] = ContextVar("guessed", default=False)
 """Set when an `Estimator` has used a value that is not certified."""

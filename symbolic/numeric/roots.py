@@ -10,10 +10,11 @@ from symbolic.budget import spend
 from symbolic.errors import Unsupported
 from symbolic.kernel.calculus import differential
 from symbolic.numeric.enclosure import Scope
-from symbolic.numeric.sampling import Sampler, variables
+from symbolic.numeric.sampling import Sampler
 from symbolic.numeric.scalars import Scalar, Undefined, Unknown, settled
 from symbolic.numeric.tensors import Value, entries, entrywise, length, misfit
 from symbolic.terms import Op, Sym, by_order, unknowns
+from symbolic.trees import variables
 
 Vector: TypeAlias = list[Scalar]
 

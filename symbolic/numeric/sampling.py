@@ -13,13 +13,13 @@ from typing import TypeAlias
 from flint import fmpq
 
 from symbolic.budget import spend
-from symbolic.conditions import Domain
+from symbolic.conditions import COMPARISONS, Domain, conjuncts
 from symbolic.numeric.enclosure import Scope
 from symbolic.numeric.lines import around, zeros
 from symbolic.numeric.scalars import Scalar, Undefined, Unknown, infinite_sign, precision, rational
 from symbolic.numeric.tensors import Value, entries, entrywise, length
 from symbolic.terms import BINDERS, Num, Op, Sym, Term, by_order, is_op, op
-from symbolic.trees import has_head, subterms
+from symbolic.trees import has_head, sizes_of, subterms, variables
 
 Values: TypeAlias = dict[Sym, Value]
 Line: TypeAlias = Callable[[Fraction], Values]
@@ -34,18 +34,6 @@ def _numbers(text: str) -> tuple[Fraction, ...]:
 FRIENDLY = _numbers("1 2 1/2 3 -1 1/3 -2 1/4 3/2 -1/2 2/3 4 -3 3/4 5 1/5 -1/3 -3/2 -1/4 -2/3 0")
 WIDE = _numbers("7 -5 10 -10 1/10 -1/10 9/10 22/7 -17/3 37 -41 1/100 99/100 100 -100 1000 -1000")
 SIZES = (2, 3, 1, 4, 5)
-_RELATIONS = ("gt", "ge", "lt", "le", "eq", "ne")
-
-
-@lru_cache(maxsize=1 << 12)
-def variables(term: Term) -> frozenset[Sym]:
-    """The symbols that need a value, which the name of a function does not."""
-    calls = (part for part in subterms(term) if isinstance(part, Op) and part.head == "apply")
-    return term.free - {call.args[0] for call in calls}
-
-
-def _sizes(symbols: Iterable[Sym]) -> set[Sym]:
-    return {size for symbol in symbols for side in symbol.shape for size in side.free}
 
 
 def counters(*terms: Term) -> set[Sym]:
@@ -71,14 +59,6 @@ def as_constant(value: Value) -> Term:
     return value if isinstance(value, Term) else Num(Fraction(int(value.p), int(value.q)))
 
 
-def conjuncts(conditions: Iterable[Term]) -> Iterator[Term]:
-    for condition in conditions:
-        if isinstance(condition, Op) and condition.head == "and":
-            yield from conjuncts(condition.args)
-        else:
-            yield condition
-
-
 class Sampler:
     """Draws points of one domain. `fixed` symbols keep their given values."""
 
@@ -91,7 +71,7 @@ class Sampler:
     ) -> None:
         self.conditions, self.fixed = tuple(conjuncts(domain)), fixed or {}
         wanted = set(symbols).union(*map(variables, self.conditions))
-        wanted = (wanted | _sizes(wanted)) - self.fixed.keys()
+        wanted = (wanted | sizes_of(wanted)) - self.fixed.keys()
         self.whole = wanted & (counters(*wanted, *self.conditions) | set(whole))
         self.symbols = sorted(wanted, key=lambda s: (s not in self.whole, s.order))
 
@@ -328,7 +308,7 @@ def _entry(term: Term, line: Line, place: int, step: Fraction) -> Scalar | None:
 def _gaps(condition: Term) -> list[Term]:
     """The differences of the sides of the comparisons in the condition."""
     match condition:
-        case Op(head, (left, right)) if head in _RELATIONS:
+        case Op(head, (left, right)) if head in COMPARISONS:
             return [] if infinite_sign(left) or infinite_sign(right) else [left - right]
         case Op("and" | "or", conditions):
             return [gap for part in conditions for gap in _gaps(part)]

@@ -12,12 +12,12 @@ from symbolic.conditions import Domain
 from symbolic.numeric.aims import aims, isolated
 from symbolic.numeric.enclosure import Outcome, Scope
 from symbolic.numeric.exact import ExactScope
-from symbolic.numeric.sampling import Sampler, Values, as_constant, counters, variables
+from symbolic.numeric.sampling import Sampler, Values, as_constant, counters
 from symbolic.numeric.scalars import Undefined, Unknown, compare, precision
 from symbolic.numeric.tensors import entries, entrywise, rank
 from symbolic.shapes import shape
 from symbolic.terms import ZERO, Op, Sym, Term, by_order, op
-from symbolic.trees import has_head, substitute
+from symbolic.trees import has_head, substitute, variables
 
 LOW_BITS, MIDDLE_BITS, HIGH_BITS = 64, 256, 1600
 _FIRST = 4
