@@ -1,4 +1,4 @@
-"""Seeded random claims, each verdict compared with mpmath at 120 digits.
+"""The checker on seeded random claims, each verdict compared with mpmath at 120 digits.
 
     python -m benchmarks.soundness [COUNT] [FIRST_SEED]
 
@@ -14,13 +14,14 @@ import sys
 from collections import Counter
 from contextlib import suppress
 from fractions import Fraction
+from functools import reduce
 from itertools import islice, product
 from random import Random
 
 import mpmath as mp
 
+from proofs.claims import Setting, check, proves
 from symbolic.budget import budget
-from symbolic.decide import decide, prove
 from symbolic.errors import OutOfBudget
 from symbolic.kernel import context
 from symbolic.reading import Scope, read, read_conditions
@@ -211,30 +212,39 @@ def inside(conditions, seed):
     return islice((point for point in grid if all(value(t, point) for t in trees)), 25)
 
 
+def judged(text, conditions):
+    """The checker's verdict and counterexample.
+
+    A proof is tried first, since the checker's quick look for a point would hide a false one.
+    """
+    setting = reduce(Setting.assuming, conditions, Setting.of())
+    written = setting.read(text)
+    sides = (side.term for side in written.chain.sides)
+    with suppress(OutOfBudget), budget(1):
+        if proves(*sides, setting, conditions=written.conditions):
+            return "proved", None
+    judgement = check(text, setting, timeout=1)
+    return judgement.verdict, judgement.counterexample
+
+
 def outcome(seed):
     """The verdict, or `wrong` or `unconfirmed` where mpmath disagrees or can't tell."""
     left, right, conditions = claim(seed)
-    trees, terms = [tree(left), tree(right)], [read(side, Scope()) for side in (left, right)]
-    domain = tuple(c for condition in conditions for c in read_conditions(condition, Scope()))
+    trees = tree(left), tree(right)
     if seed % 50 and not any(inside(conditions, seed)):
         return "skipped, perhaps empty"
-    with budget(1):
-        # The proof is tried first, so that a counterexample can't hide a false one.
-        decision = prove(*terms, domain)
-        decision = decision if decision.verdict == "proved" else decide(*terms, domain)
-    if decision.verdict == "proved":
+    verdict, counterexample = judged(f"{left} = {right}", conditions)
+    if verdict == "proved":
         wrong = any(differs(*trees, point, mp.mpf(10) ** -50) for point in inside(conditions, seed))
         return "wrong" if wrong else "proved"
-    if decision.verdict == "undecided":
+    if verdict == "undecided":
         return "undecided"
-    found = decision.counterexample.point
-    if not all(isinstance(number, Num) for number in found.values()):
+    if not all(isinstance(number, Num) for _, number in counterexample.point):
         return "unconfirmed"
-    point = {symbol.name: number.value for symbol, number in found.items()}
-    confirmed = (
-        differs(*trees, point, NOISE) if all(value(tree(c), point) for c in conditions) else False
-    )
-    return {True: "refuted", False: "wrong", None: "unconfirmed"}[confirmed]
+    point = {symbol.name: number.value for symbol, number in counterexample.point}
+    if not all(value(tree(condition), point) for condition in conditions):
+        return "wrong"
+    return {True: "refuted", False: "wrong", None: "unconfirmed"}[differs(*trees, point, NOISE)]
 
 
 def sign_outcome(seed):
