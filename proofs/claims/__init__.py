@@ -4,7 +4,7 @@ from proofs.claims.checking import check, check_claim, judge, proves
 from proofs.claims.evaluation import Evaluation, closed_form, evaluate
 from proofs.claims.question import Closed
 from proofs.claims.setting import Setting
-from proofs.claims.verdicts import Counterexample, Hint, Judgement, LinkVerdict
+from proofs.claims.verdicts import Counterexample, Hint, Judgement, LinkVerdict, Verdict
 
 __all__ = [
     "Closed",
@@ -14,6 +14,7 @@ __all__ = [
     "Judgement",
     "LinkVerdict",
     "Setting",
+    "Verdict",
     "check",
     "check_claim",
     "closed_form",

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 from proofs.names import Claim
 from symbolic.conditions import Domain
-from symbolic.decide import Verdict
 from symbolic.phrases import Phrase
 from symbolic.terms import Sym, Term, op
+
+Verdict: TypeAlias = Literal["proved", "refuted", "undecided"]
 
 HEADS = {
     "=": "eq", "≈": "approx", "∝": "propto", "≥": "ge", "≤": "le", ">": "gt", "<": "lt", "≠": "ne",
