@@ -1,11 +1,13 @@
 """Formulas as outlines, with no TeX and no font on the reader's side."""
 
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
 import resvg_py
 import ziamath
+from ziamath.nodes import Mrow
+from ziamath.operators import get_params
 from ziamath.tex import tex2mml
 from ziamath.zmath import denamespace
 
@@ -30,8 +32,28 @@ class Drawing(NamedTuple):
         return self.ascent + self.depth
 
 
+class _Row(Mrow, tag="row"):  # type: ignore[misc, call-arg]
+    """ziamath sets each row on trial, to size its brackets, which doubles the work at each level.
+
+    A trial leaves brackets out, so it needs none of its own; nor does a row without brackets.
+    """
+
+    def _get_height_nostretch(self, line: list[ElementTree.Element], **how: Any) -> Any:
+        if how.get("nostretch") or not any(_stretches(s) for part in line for s in part.iter("mo")):
+            return 0, 0
+        return super()._get_height_nostretch(line, **how)
+
+
+_Row.mtag = "mrow"
+
+
+def _stretches(sign: ElementTree.Element) -> bool:
+    usual = get_params(sign.text or "", sign.get("form", "infix")).get("stretchy", "false")
+    return bool(sign.get("stretchy", usual) != "false")
+
+
 def _as_in_tex(element: ElementTree.Element, is_small: bool) -> None:
-    """Size and space things as TeX does. ziamath sets every row twice, so idle ones go."""
+    """Size and space things as TeX does, without the rows that hold only one thing."""
     if element.tag == "mtable":
         element.attrib |= {"columnspacing": "1em", "rowspacing": "0.45em"}
     if element.text == "∂":
@@ -58,6 +80,8 @@ def _as_in_tex(element: ElementTree.Element, is_small: bool) -> None:
 def drawn(katex: str, inline: bool = False) -> Drawing:
     maths = denamespace(ElementTree.fromstring(tex2mml(katex, inline)))
     _as_in_tex(maths, inline)
+    for element in maths.iter():
+        element.tag = "row" if element.tag in ("math", "mrow") else element.tag
     svg = ziamath.Math(maths, size=UNITS).svgxml()
     left, top, width, height = map(float, svg.attrib["viewBox"].split())
     # The space before a relation or after \quad is part of the line.
