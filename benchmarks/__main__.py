@@ -4,7 +4,7 @@ import subprocess
 import sys
 from importlib import import_module
 
-SUITES = ("deriving", "divergences", "deciding", "commands", "scaling")
+SUITES = ("deriving", "divergences", "deciding", "commands", "scaling", "bounds")
 
 if len(sys.argv) == 2 and sys.argv[1] in SUITES:
     import_module(f"benchmarks.{sys.argv[1]}").main()
