@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from expfam.api.family import Family, family
     from expfam.api.plotting import plot
 
+__version__ = "0.2.0"
 __all__ = [
     "Family",
     "InputError",

@@ -2,61 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from expfam.api.code import Code
 from expfam.api.family import Formula
-from expfam.api.reports import Report, as_path
-from expfam.api.request import Request
-from expfam.api.shown import Shown
+from expfam.api.reports import Report, as_function, as_path
+from expfam.api.shown import Record, Shown
 from expfam.content import verdicts
 from expfam.documents.blocks import Block
+from expfam.givens import Texts, Values, own_notation, setting_of
+from expfam.request import Request, one_or_many
 from expfam.style import Options
-from families.notations import parse_notation
 from proofs import claims, manuscripts
 from symbolic.errors import InputError
-from symbolic.notation import Notation
+from symbolic.terms import Term
 
-Texts: TypeAlias = str | Iterable[str] | None
-Values: TypeAlias = Mapping[str, Any] | Texts
 FLOAT_DIGITS = 17
-
-
-def _each(texts: Texts | Mapping[str, Any]) -> list[str]:
-    if isinstance(texts, Mapping):
-        return [f"{name} = {value}" for name, value in texts.items()]
-    return [texts] if isinstance(texts, str) else list(texts or ())
-
-
-def _pairs(values: Values) -> list[tuple[str, Any]]:
-    if isinstance(values, Mapping):
-        return [(str(name), value) for name, value in values.items()]
-    pairs = [text.partition("=") for text in _each(values)]
-    for name, sign, value in pairs:
-        if not (name.strip() and sign and value.strip()):
-            raise InputError(f"`{name}{sign}{value}` gives no value: write it as in theta_1=0.5")
-    return [(name, value) for name, _, value in pairs]
-
-
-def _unfitted(request: Request) -> Notation:
-    return parse_notation(request.given.get("notation"), request.given.get("members"))
-
-
-def setting_of(
-    request: Request, assume: Texts = None, let: Values = None, at: Values = None
-) -> claims.Setting:
-    setting = claims.Setting.of(request.model, _unfitted(request), request.options.units)
-    for text in _each(assume):
-        setting = setting.assuming(text)
-    for text in _each(let):
-        setting = setting.letting(text)
-    for name, value in _pairs(at):
-        setting = setting.at(name, value)
-    return setting
 
 
 def _formula(text: object) -> str:
@@ -75,15 +40,6 @@ class Hint:
     latex: str | None
 
 
-class Counterexample(dict[str, Any]):
-    """`point` in numbers and `exact` in text; the `left` and `right` side, None if undefined."""
-
-    def __getattr__(self, name: str) -> Any:
-        if name not in self:
-            raise AttributeError(name)
-        return self[name]
-
-
 class Verdict(Shown):
     """Of a claim. The counterexample, hints and reason are those of its first broken link."""
 
@@ -92,11 +48,12 @@ class Verdict(Shown):
         self._judged, self.verdict = judged, judged.verdict
 
     @property
-    def counterexample(self) -> Counterexample | None:
+    def counterexample(self) -> Record | None:
+        """`point` in numbers, `exact` in text; the `left` and `right` side, None if undefined."""
         found = verdicts.counterexample_json(self._judged.counterexample, self.request.options)
-        return found and Counterexample(
-            found | {side: _floats(found[side]) for side in ("left", "right")}
-        )  # type: ignore[return-value]
+        if found is None:
+            return None
+        return Record(found | {side: _floats(found[side]) for side in ("left", "right")})
 
     @property
     def hints(self) -> list[Hint]:
@@ -124,17 +81,13 @@ class Verdict(Shown):
 
 
 def _floats(value: Any) -> Any:
-    return (
-        [_floats(item) for item in value]
-        if isinstance(value, list)
-        else None
-        if value is None
-        else float(value)
-    )
+    if isinstance(value, list):
+        return list(map(_floats, value))
+    return None if value is None else float(value)
 
 
 def context_of(request: Request, setting: claims.Setting) -> manuscripts.Context:
-    return manuscripts.Context(setting, _unfitted(request))
+    return manuscripts.Context(setting, own_notation(request))
 
 
 def findings_in(path: Path, request: Request, setting: claims.Setting) -> list[manuscripts.Finding]:
@@ -159,13 +112,13 @@ def check(
     """
     request = Request.of(family, **options)
     setting = setting_of(request, assume, let, at)
-    if against is not None or callable(claim):
+    if against is not None or callable(claim) or as_function(claim):
         from expfam.api.functions import check_function
 
         return check_function(claim, against, request, setting)
-    given = list(claim) if isinstance(claim, list | tuple) else [claim]
+    given = one_or_many(claim)
     paths = [path for each in given if (path := as_path(each))]
-    if paths and len(paths) == len(given):
+    if len(paths) == len(given):
         findings = [found for path in paths for found in findings_in(path, request, setting)]
         return Report(request, findings, strict)
     return Verdict(request, claims.check(_formula(claim), setting, request.seconds))
@@ -179,11 +132,8 @@ class Value(Formula):
         self._found, self.value, self.decimals = found, found.value, found.decimals
 
     @property
-    def _value(self) -> Any:  # type: ignore[override]
-        return self._found.form
-
-    @property
-    def _sides(self) -> Any:  # type: ignore[override]
+    def _sides(self) -> tuple[Term, ...]:
+        """The closed form is tidied only if it is asked for."""
         return self._found.reading, self._found.form
 
     @property

@@ -8,15 +8,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from expfam.api.request import Request
 from expfam.content import card
+from expfam.request import Request
 from expfam.style.options import FORMATS
 from families.further.table import all_results
 from families.model import Model, blocks
 from families.results import Result, has_matrix_hessian, moved, results
 from symbolic.budget import budget
 from symbolic.code import LIBRARIES, Function, Removable
-from symbolic.errors import InputError, OutOfBudget, Unsupported
+from symbolic.errors import InputError, Undecided, Unsupported
 from symbolic.terms import Num, Op, Sym, Term, op
 from symbolic.trees import free_symbols, has_head, subterms
 
@@ -164,7 +164,7 @@ def card_source(
                 chosen = str(coordinates if coordinates in result.forms else result.coordinates)
                 code = Code.of_result(result, chosen, request)
             definitions.append(code.definition(library))
-        except (OutOfBudget, Unsupported) as error:
+        except Undecided as error:
             definitions.append(
                 textwrap.fill(f"{name}: {error}.", 88, initial_indent="# ", subsequent_indent="# ")
             )

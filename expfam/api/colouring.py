@@ -7,11 +7,12 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from expfam.api.checking import context_of, setting_of
+from expfam.api.checking import context_of
 from expfam.api.reports import as_path
-from expfam.api.request import Request
 from expfam.colouring import colour_text
 from expfam.documents.saving import check_writable, save
+from expfam.givens import setting_of
+from expfam.request import Request
 from proofs.manuscripts import kind_of
 from symbolic.errors import InputError
 from symbolic.files import read_text

@@ -10,7 +10,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from expfam.api.request import Request
 from expfam.content import card
 from expfam.content.chapter import Chapter, directives, topics
 from expfam.content.comparison import comparison
@@ -20,6 +19,7 @@ from expfam.documents.macros import Macro, package
 from expfam.documents.saving import save
 from expfam.documents.setting import Progress
 from expfam.problems import Sheet, is_problem_file
+from expfam.request import Request, one_or_many
 from expfam.style import Options
 from families.further.table import all_results
 from proofs.steps import DETAILS
@@ -50,7 +50,7 @@ class Export:
         suffix = writing.checked_format(path, self.fragment, self.force, _FORMATS)
         if self.detail not in DETAILS:
             raise InputError(f"detail must be one of {', '.join(DETAILS)}, not {self.detail!r}")
-        given = list(families) if isinstance(families, list | tuple) else [families]
+        given = one_or_many(families)
         if not given:
             raise InputError("there is no family to export")
         if not isinstance(self.title, str | None):
@@ -160,9 +160,12 @@ def _macro_name(request: Request) -> str:
 def _figures(request: Request, suffix: str) -> Mapping[str, Sequence[b.Block]]:
     from expfam import figures
 
-    found = {name: list[b.Block](own) for name, own in figures.for_document(request.family).items()}
-    if suffix == ".html" and (widget := figures.widget_for(request.family)):
-        found.setdefault("kl", []).append(widget)
+    model, seconds = request.family, request.seconds
+    found = {name: list[b.Block](own) for name, own in figures.for_document(model, seconds).items()}
+    if suffix == ".html":
+        from expfam.widget import widget_for
+
+        found.setdefault("kl", []).extend(filter(None, [widget_for(model, seconds)]))
     return found
 
 

@@ -8,10 +8,10 @@ from os import PathLike
 from typing import Any
 
 from expfam.api.code import Code
-from expfam.api.request import OPTION_NAMES, Request, declaring, seconds_of
 from expfam.api.shown import Shown
 from expfam.content import card, proofs
 from expfam.documents.blocks import Block, Heading, display
+from expfam.request import OPTION_NAMES, Request, declaring, seconds_of
 from expfam.style import Options
 from families import results
 from families.declaration import declare
@@ -32,7 +32,15 @@ class Formula(Shown):
 
     def __init__(self, request: Request, value: Term, left: Term | None = None) -> None:
         super().__init__(request)
-        self._value, self._sides = value, (value,) if left is None else (left, value)
+        self._given = (value,) if left is None else (left, value)
+
+    @property
+    def _sides(self) -> tuple[Term, ...]:
+        return self._given
+
+    @property
+    def _value(self) -> Term:
+        return self._sides[-1]
 
     @property
     def expr(self) -> Any:

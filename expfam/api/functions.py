@@ -3,27 +3,23 @@
 from __future__ import annotations
 
 import inspect
-import re
 import textwrap
 from collections.abc import Iterable
-from os import PathLike, fspath
-from pathlib import Path
 from typing import Any
 
 from expfam.api.checking import Verdict
-from expfam.api.request import Request
+from expfam.api.reports import as_function
 from expfam.content import verdicts
 from expfam.content.card import sayings
 from expfam.content.source_code import as_mathematics
 from expfam.documents.blocks import Block, said
 from expfam.documents.fragment import fragment
+from expfam.request import Request
 from expfam.style import Options
 from proofs import functions
 from proofs.claims import Setting
 from symbolic.errors import InputError
 from symbolic.files import read_text
-
-_TARGET = re.compile(r"(.*\.py)(?:::?([\w.:]+))?", re.IGNORECASE | re.DOTALL)
 
 
 class FunctionResult(Verdict):
@@ -50,9 +46,6 @@ class FunctionResult(Verdict):
         opening, closing = (r"\[", r"\]") if options.format == "latex" else ("$$", "$$")
         return f"{opening}\n{maths}\n{closing}\n\n{text}" if maths else text
 
-    def show(self, format: str = "text", **options: Any) -> str:
-        return self.written(self._options(Options.parse(format=format).format, options))
-
     def json(self) -> dict[str, Any]:
         data = verdicts.judgement_json(self._found.judged, self.request.options)
         return data | {
@@ -66,9 +59,9 @@ class FunctionResult(Verdict):
 
 def _located(target: object) -> tuple[functions.Module, str]:
     """A function that is given as an object is still only read."""
-    if isinstance(target, str | PathLike) and (found := _TARGET.fullmatch(fspath(target))):
-        name = (found[2] or "").replace("::", ".")
-        return functions.Module(found[1], read_text(Path(found[1]))), name
+    if named := as_function(target):
+        path, name = named
+        return functions.Module(str(path), read_text(path)), name
     if not inspect.isfunction(target):
         raise InputError(f"`against` needs a Python function, as in losses.py::kl, not {target!r}")
     try:

@@ -9,14 +9,14 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from expfam import figures
-from expfam.api.checking import Values, setting_of
-from expfam.api.request import Request
 from expfam.content.card import title
 from expfam.documents.pictures import figure_bytes
 from expfam.documents.saving import save
 from expfam.documents.writing import checked_format
 from expfam.figures.drawing import draw
 from expfam.figures.scene import scene_of
+from expfam.givens import Values, setting_of
+from expfam.request import Request
 from symbolic.budget import budget
 from symbolic.errors import InputError
 

@@ -6,19 +6,26 @@ import re
 from collections.abc import Iterable, Sequence
 from os import PathLike, fspath
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
-from expfam.api.request import Request
-from expfam.api.shown import Shown
+from expfam.api.shown import Record, Shown
 from expfam.content import findings as content
 from expfam.documents.blocks import Block
 from expfam.documents.fragment import fragment
+from expfam.request import Request
 from expfam.style import Options
 from proofs.manuscripts import SUFFIXES, Finding
 
 _NO_PATH = re.compile(r"[=<>≈≤≥≠∝]|\\(?:approx|[lg]eq?|neq?|propto)\b")
+_FUNCTION = re.compile(r"(.*\.py)(?:::?([\w.:]+))?", re.IGNORECASE | re.DOTALL)
 _HAS_SUFFIX = re.compile(r"[\w\])]\.[A-Za-z]\w{0,5}$")
+
+
+def as_function(given: object) -> tuple[Path, str] | None:
+    """The file and the function that `losses.py::kl` names."""
+    if isinstance(given, str | PathLike) and (found := _FUNCTION.fullmatch(fspath(given))):
+        return Path(found[1]), (found[2] or "").replace("::", ".")
+    return None
 
 
 def as_path(given: object) -> Path | None:
@@ -30,21 +37,6 @@ def as_path(given: object) -> Path | None:
     is_ours = given.lower().endswith(tuple(SUFFIXES))
     is_other = not _NO_PATH.search(given) and (_HAS_SUFFIX.search(given) or given.endswith("/"))
     return Path(given) if is_ours or is_other else None
-
-
-class Entry(SimpleNamespace):
-    """One finding. Its attributes are the keys that it has in JSON, and serve as keys too."""
-
-    def __getitem__(self, name: str) -> Any:
-        return vars(self)[name]
-
-
-def _entry(data: Any) -> Any:
-    if isinstance(data, list):
-        return [_entry(item) for item in data]
-    if not isinstance(data, dict):
-        return data
-    return Entry(**{key: _entry(value) if key == "hints" else value for key, value in data.items()})
 
 
 class Report(Shown):
@@ -61,9 +53,9 @@ class Report(Shown):
     def json(self) -> dict[str, Any]:
         return content.findings_json(self._findings, self.request.options, self._strict)
 
-    def _listed(self, kind: str) -> list[Entry]:
+    def _listed(self, kind: str) -> list[Record]:
         chosen = (finding for finding in self._findings if finding.kind == kind)
-        return [_entry(content.finding_json(finding, self.request.options)) for finding in chosen]
+        return [Record.of(content.finding_json(found, self.request.options)) for found in chosen]
 
     claims = property(lambda self: self._listed("claim"))
     not_checked = property(lambda self: self._listed("not_checked"))
@@ -74,18 +66,15 @@ class Report(Shown):
     def _blocks(self, options: Options) -> Iterable[Block]:
         return content.summary(self._findings, self._strict)
 
-    def written(self, options: Options, width: int = 100) -> str:
+    def written(self, options: Options) -> str:
         """In text, each finding starts a line with `file:line`, which editors can follow."""
         pieces = []
         for finding in filter(content.is_worth_a_line, self._findings):
             own = options.but(notation=finding.notation)
-            pieces.append(fragment([content.headline(finding)], own, width).lstrip())
-            pieces.append(fragment(content.details(finding), own, width))
-        ending = fragment(self._blocks(options), options, width)
+            pieces.append(fragment([content.headline(finding)], own).lstrip())
+            pieces.append(fragment(content.details(finding), own))
+        ending = fragment(self._blocks(options), options)
         if options.format != "text":
             return "\n\n".join(filter(None, [*pieces, ending]))
         ending = re.sub(r"(?m)^  ", "", ending)
         return "\n\n".join(filter(None, ["\n".join(filter(None, pieces)), ending]))
-
-    def show(self, format: str = "text", **options: Any) -> str:
-        return self.written(self._options(Options.parse(format=format).format, options))

@@ -1,15 +1,32 @@
 """Values that show themselves: as text, as LaTeX, and in a notebook."""
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from typing import Any
 
-from expfam.api.request import Request
 from expfam.content.card import sayings
 from expfam.documents.blocks import Block
 from expfam.documents.fragment import fragment
+from expfam.request import Request
 from expfam.style import Options
 from symbolic.phrases import Phrase
+
+
+class Record(dict[str, Any]):
+    """What JSON gives, with its keys as attributes too."""
+
+    @staticmethod
+    def of(data: Any) -> Any:
+        if isinstance(data, dict):
+            return Record({key: Record.of(value) for key, value in data.items()})
+        return list(map(Record.of, data)) if isinstance(data, list) else data
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in self:
+            raise AttributeError(name)
+        return self[name]
 
 
 class Shown(ABC):
@@ -28,8 +45,10 @@ class Shown(ABC):
 
     def show(self, format: str = "text", **options: Any) -> str:
         """All of it, as `text`, `latex` or `katex` (Markdown)."""
-        chosen = self._options(Options.parse(format=format).format, options)
-        return fragment(self._blocks(chosen), chosen)
+        return self.written(self._options(Options.parse(format=format).format, options))
+
+    def written(self, options: Options) -> str:
+        return fragment(self._blocks(options), options)
 
     def __repr__(self) -> str:
         return self.show().strip()

@@ -5,13 +5,14 @@ import gc
 import os
 import signal
 import sys
-from typing import NoReturn
+from typing import Annotated, NoReturn
 
 import typer
 
+from expfam import __version__
 from expfam.cli import checking, colouring, exporting, families, teaching
 from expfam.cli.status import BAD_INPUT, FAULT, UNDECIDED
-from symbolic.errors import InputError, OutOfBudget, Unsupported
+from symbolic.errors import InputError, Undecided
 
 app = typer.Typer(
     help="Derive, prove and print the closed forms of any exponential family.",
@@ -22,10 +23,24 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-_TAKES_FORMULAS = {
-    "ignore_unknown_options": True,
-    "help_option_names": ["--help"],
-}  # they may start with -
+# A formula may start with a minus sign.
+_TAKES_FORMULAS = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"expfam {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _before_any_command(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
+
 
 app.command("list")(families.list_catalog)
 app.command()(families.derive)
@@ -58,8 +73,10 @@ def main() -> None:
         app(prog_name="expfam")
     except InputError as error:
         _fail(str(error), BAD_INPUT)
-    except (OutOfBudget, Unsupported) as error:
+    except Undecided as error:
         _fail(f"undecided: {error}", UNDECIDED)
+    except MemoryError:
+        _fail("undecided: there is not enough memory", UNDECIDED)
     except Exception as error:
         if os.environ.get("EXPFAM_DEBUG"):
             raise

@@ -1,6 +1,5 @@
 """The commands that take formulas."""
 
-import re
 import sys
 from typing import Annotated, Any
 
@@ -12,7 +11,6 @@ from expfam.cli.status import BAD_INPUT, OF_VERDICT, gravest
 from symbolic.errors import InputError
 
 _DIGITS = 10
-_FUNCTION = re.compile(r"\.py(?:::?[\w.]+)?$", re.IGNORECASE)
 _GIVEN = "Such as 'A = B'; a .tex, .md or .ipynb file; or losses.py::function with --against."
 
 Strict = Annotated[bool, typer.Option("--strict", help="Fail on formulas that are not checked.")]
@@ -40,10 +38,11 @@ def evaluate(
     **shown: Any,
 ) -> None:
     """Give a closed form, or a number with its working."""
-    from expfam.api.checking import FLOAT_DIGITS, setting_of
+    from expfam.api.checking import FLOAT_DIGITS
     from expfam.api.code import Code, format_and_library
-    from expfam.api.request import Request
     from expfam.content.verdicts import evaluation_blocks, evaluation_json
+    from expfam.givens import setting_of
+    from expfam.request import Request
     from proofs import claims
 
     _no_stray_options(expression)
@@ -77,10 +76,11 @@ def check(
     **shown: Any,
 ) -> None:
     """Prove or refute claims, files and Python functions, and say how to mend what is wrong."""
-    from expfam.api.checking import findings_in, setting_of
-    from expfam.api.reports import Report, as_path
-    from expfam.api.request import Request
+    from expfam.api.checking import findings_in
+    from expfam.api.reports import Report, as_function, as_path
     from expfam.content.verdicts import judgement_blocks, judgement_json
+    from expfam.givens import setting_of
+    from expfam.request import Request
     from proofs import claims
 
     _no_stray_options(given)
@@ -92,7 +92,7 @@ def check(
     files = []
     for text in given:
         try:
-            if against is not None or _FUNCTION.search(text):
+            if against is not None or as_function(text):
                 from expfam.api.functions import check_function
 
                 result = check_function(text, against, request, setting)

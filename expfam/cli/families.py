@@ -63,9 +63,9 @@ def derive(
 ) -> None:
     """Print a family's card: every result in closed form."""
     from expfam.api.code import card_source, format_and_library
-    from expfam.api.request import Request
     from expfam.content import card
     from expfam.documents.blocks import said
+    from expfam.request import Request
 
     if coordinates not in (None, "all", *card.COORDINATES):
         raise InputError(f"--in takes {', '.join(card.COORDINATES)} or all, not {coordinates!r}")
@@ -97,8 +97,8 @@ def prove(
     **options: Any,
 ) -> None:
     """Prove the standard identities, step by step."""
-    from expfam.api.request import Request
     from expfam.content.proofs import proofs_blocks, proofs_json
+    from expfam.request import Request
     from proofs.identities import prove as proved
     from proofs.steps import Proof
 

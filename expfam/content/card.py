@@ -26,7 +26,7 @@ from families.results import Result, results
 from families.roles import CARRIER, LOG_NORMALIZER, STATISTIC
 from symbolic.budget import budget
 from symbolic.conditions import Domain
-from symbolic.errors import InputError, OutOfBudget, Unsupported
+from symbolic.errors import InputError, Undecided
 from symbolic.kernel.entries import items
 from symbolic.phrases import Phrase, phrase
 from symbolic.shapes import shape
@@ -48,6 +48,15 @@ def title(model: Model, lang: str) -> Phrase | str:
     return model.titles.get(lang) or model.name or phrase("card.untitled")
 
 
+def _key(name: str) -> str:
+    key = name.strip().casefold().replace("-", "_")
+    return _ALIASES.get(key, key)
+
+
+def is_result(name: str) -> bool:
+    return _key(name) in (*NAMES, *GROUPS)
+
+
 def chosen_results(model: Model, names: Iterable[str] | str | None) -> list[str]:
     """The names asked for, in their order; those of the card if none are.
 
@@ -55,8 +64,8 @@ def chosen_results(model: Model, names: Iterable[str] | str | None) -> list[str]
     """
     known, chosen = all_results(model), list[str]()
     for text in [names] if isinstance(names, str) else names or ():
-        for key in filter(None, (n.strip().casefold().replace("-", "_") for n in text.split(","))):
-            if (name := _ALIASES.get(key, key)) in GROUPS:
+        for name in filter(None, map(_key, text.split(","))):
+            if name in GROUPS:
                 chosen += [own for own in GROUPS[name] if own in known] or GROUPS[name][:1]
             else:
                 chosen.append(name)
@@ -236,7 +245,7 @@ def card(
                 found = list(result_blocks(model, result, wanted, options))
             shown += [b for b in found if not (isinstance(b, Paragraph) and b in shown)]
             assumptions |= dict.fromkeys(result.assumptions)
-        except (OutOfBudget, Unsupported) as error:
+        except Undecided as error:
             shown.append(said(phrase("card.not_found", why=str(error)), tone="undecided"))
             complete = False
     return [*shown, *assumed(assumptions), legend_of(model, shown)], complete
@@ -289,7 +298,7 @@ def card_json(
         try:
             with budget(seconds):
                 found[name] = described(all_results(model)[name])
-        except (OutOfBudget, Unsupported) as error:
+        except Undecided as error:
             missing[name] = str(error)
     data = {
         "name": model.name,

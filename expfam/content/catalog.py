@@ -1,9 +1,9 @@
 """Every card of the catalog on one page, with one legend."""
 
-from expfam.api.request import Request
 from expfam.content.card import card
 from expfam.content.comments import commented
 from expfam.documents.blocks import Block, Bullets, Directive, Heading, Legend, displayed, said
+from expfam.request import Request
 from expfam.style import Options
 from families.catalog import catalog
 from symbolic.phrases import phrase

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby, takewhile
 
 from expfam import words
-from expfam.api.request import Request
 from expfam.content import card
 from expfam.content.comments import commented, is_choice
 from expfam.content.proofs import chain_blocks, statement
 from expfam.documents import blocks as b
 from expfam.documents.blocks import Block, Directive, Display, Heading, Paragraph, said
+from expfam.request import Request
 from families.declaration.keys import suggestion
 from families.further.table import all_results
 from families.model import Model
@@ -22,7 +22,7 @@ from proofs.derivations import derive
 from proofs.identities import find_identities, identity_names, prove
 from proofs.steps import Chain, Derivation, Omission
 from symbolic.budget import budget
-from symbolic.errors import InputError, OutOfBudget, Unsupported
+from symbolic.errors import InputError, Undecided, Unsupported
 from symbolic.phrases import Phrase, phrase
 from symbolic.terms import Op, Term, by_order, op, parts
 from symbolic.trees import has_head, subterms
@@ -60,11 +60,8 @@ def topics(model: Model, show: Iterable[str] | str | None) -> list[str]:
 
 
 def _named(model: Model, name: str) -> list[str]:
-    try:
+    if card.is_result(name):
         return card.chosen_results(model, name)
-    except InputError as error:
-        if model.statistic is None and "bare convex" in str(error):
-            raise
     try:
         return [identity.name for identity in find_identities(name)]
     except InputError:
@@ -155,7 +152,7 @@ class Chapter:
         try:
             with budget(seconds):
                 shown = self._result(known[name], found) if name in known else self._identity(found)
-        except (OutOfBudget, Unsupported) as error:
+        except Undecided as error:
             self.gaps.append(name)
             return [heading, said(phrase("card.not_found", why=str(error)), tone="undecided")]
         self._assumed |= dict.fromkeys(found.assumptions)

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from expfam.api.request import Request
 from expfam.documents.blocks import Block, Directive, Display, Paragraph, Row, Table, displayed
+from expfam.request import Request
 from families import quantities as q
 from families.duality import dual
 from families.model import Model

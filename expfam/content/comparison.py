@@ -2,15 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 
-from expfam.api.request import Request
 from expfam.content import card
 from expfam.documents.blocks import Block, Heading, Legend, Table, Words, said
+from expfam.request import Request
 from families.further.table import all_results
 from families.model import blocks
 from families.results import has_matrix_hessian
 from families.roles import CARRIER, LOG_NORMALIZER, STATISTIC
 from symbolic.budget import budget
-from symbolic.errors import OutOfBudget, Unsupported
+from symbolic.errors import Undecided
 from symbolic.phrases import phrase
 from symbolic.terms import Term
 
@@ -25,7 +25,7 @@ def _cell(request: Request, name: str) -> Words | Term:
     try:
         with budget(request.seconds):
             return card.stated(known[name], known[name].coordinates, request.options)
-    except (OutOfBudget, Unsupported) as error:
+    except Undecided as error:
         return (phrase("card.not_found", why=str(error)),)
 
 

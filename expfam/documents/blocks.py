@@ -108,6 +108,7 @@ class Figure:
     """`name` is for its file, where it needs one. With a caption, notes number it and float it."""
 
     draw: Callable[[Options], matplotlib.figure.Figure]
+    inches: tuple[float, float]
     caption: Words = ()
     name: str = "figure"
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -203,12 +204,14 @@ def as_environment(
 ) -> str:
     r"""Rows of `left &= right && \text{reason}`. `cell` may wrap each of the three."""
 
+    lines_of = Counter(line.step for line in formula.lines)
+
     def row(line: SetLine, below: SetLine | None) -> str:
         left, right = (part and cell(part, line) for part in (line.left, line.right))
         beside = rf" && \text{{{cell(reason(line.reason), line)}}}" if line.reason else ""
         # No page ends within a short chain or a short step.
-        step = [other for other in formula.lines if other.step == line.step]
-        is_held = len(formula.lines) <= _SHORT or (len(step) <= _SHORT and below in step)
+        goes_on = below is not None and below.step == line.step
+        is_held = len(formula.lines) <= _SHORT or (goes_on and lines_of[line.step] <= _SHORT)
         star = "*" * (name != "aligned" and is_held)
         return shielded(f"{left} &{right}{beside}".lstrip()) + rf" \\{star}" * bool(below)
 

@@ -16,10 +16,10 @@ from expfam.documents.blocks import (
     Row,
 )
 from expfam.documents.formulas import as_maths, reasoned
+from expfam.documents.legend import legend_table
 from expfam.documents.prose import prose
 from expfam.documents.setting import HOST_NOTES, formulas_of, key_of
 from expfam.style import Options
-from expfam.style.legend import legend_table
 from symbolic.printing.letters import columns
 
 _INDENT = "  "

@@ -7,13 +7,13 @@ from expfam.documents import blocks as b
 from expfam.documents.document import Document, template
 from expfam.documents.formulas import Formula, spoken
 from expfam.documents.hypertext import Typesetter, web_page
+from expfam.documents.legend import Entry
 from expfam.documents.pictures import data_address, figure_bytes
 from expfam.documents.prose import entry_text, plain_prose
 from expfam.documents.setting import Key, Picture, Placed
 from expfam.documents.slides import Slide
 from expfam.documents.tables import Cell, Grid
 from expfam.style import Options
-from expfam.style.legend import Entry
 
 
 def _tag(name: str, content: str, kind: str = "", clicks: int = 0) -> str:
@@ -70,8 +70,8 @@ class _Writer(Typesetter):
             case Grid(rows):
                 cells = ([self.cell(c, "td" if k else "th") for c in r] for k, r in enumerate(rows))
                 return _tag("table", "".join(_tag("tr", "".join(row)) for row in cells), "grid")
-            case Picture(figure, caption, name, width):
-                source = data_address("svg+xml", figure_bytes(figure, "svg"))
+            case Picture(draw, caption, name, width):
+                source = data_address("svg+xml", figure_bytes(draw(options), "svg"))
                 image = f'<img alt="{escape(name)}" style="width:{width:.1f}em" src="{source}">'
                 return _tag("figure", image + _tag("figcaption", self.text(caption, options)))
             case Key(entries, brief=True):

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from expfam.documents import blocks as b
 from expfam.documents.document import SKIP, Document, comment_text, commented, template
 from expfam.documents.formulas import Formula, SetLine, as_environment, as_maths
+from expfam.documents.legend import Entry, legend_table
 from expfam.documents.pictures import figure_bytes
 from expfam.documents.prose import Pieces, entry_text, plain_prose, prose
 from expfam.documents.setting import Key, Picture, Placed, Shades
 from expfam.documents.slides import Slide
 from expfam.documents.tables import Cell, Grid
 from expfam.style import Options, Palette
-from expfam.style.legend import Entry, legend_table
 from symbolic.printing import colour_name
 
 HANGUL = re.compile("[ᄀ-ᇿ㄰-㆏가-힣]")
@@ -87,7 +87,7 @@ class _Writer:
     def picture(self, picture: Picture, options: Options) -> str:
         stem = re.sub(r"[^a-z0-9]+", "-", picture.name.lower())
         name = f"{self.folder}/{len(self.figures) + 1}-{stem}.pdf"
-        self.figures[name] = figure_bytes(picture.figure, "pdf")
+        self.figures[name] = figure_bytes(picture.draw(options), "pdf")
         share = min(picture.width / self.document.page.width, 1)
         size = rf"width={share:.2f}\linewidth,height={picture.height:.1f}em"
         shown = rf"\expfamfigure{{{size}}}{{{name}}}{{{prose(picture.caption, options)}}}"

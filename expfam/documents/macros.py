@@ -7,9 +7,9 @@ from expfam.documents.blocks import Legend, display
 from expfam.documents.document import template
 from expfam.documents.formulas import as_maths, set_display
 from expfam.documents.latex import HANGUL, colour_definitions
+from expfam.documents.legend import legend_table
 from expfam.documents.setting import HOST_SLIDE, key_of
 from expfam.style import Options
-from expfam.style.legend import legend_table
 from symbolic.terms import Term
 
 

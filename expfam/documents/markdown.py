@@ -9,13 +9,13 @@ from string import Template
 from expfam.documents import blocks as b
 from expfam.documents.document import SKIP, Document, comment_text, commented, template
 from expfam.documents.formulas import Formula, as_maths
+from expfam.documents.legend import Entry, legend_table
 from expfam.documents.pictures import data_address, figure_bytes
 from expfam.documents.prose import plain_prose, prose, unbroken
 from expfam.documents.setting import Key, Picture, Placed
 from expfam.documents.slides import Slide
 from expfam.documents.tables import Cell, Grid
 from expfam.style import Options
-from expfam.style.legend import Entry, legend_table
 
 _PIXELS_PER_EM = 28
 _STARTS_A_BLOCK = re.compile(r"^(\d*)([-+=.)])")
@@ -61,8 +61,7 @@ class _Writer:
 
     def picture(self, picture: Picture, options: Options) -> str:
         label = f"figure-{len(self.figures) + 1}"
-        picture.figure.set_facecolor(options.palette.paper)
-        data = figure_bytes(picture.figure, "png", transparent=False)
+        data = figure_bytes(picture.draw(options), "png", transparent=False)
         self.figures.append(f"[{label}]: {data_address('png', data)}")
         is_slide = self.document.slides is not None
         size = f"h:{picture.height * _PIXELS_PER_EM:.0f} " * is_slide

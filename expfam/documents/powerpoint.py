@@ -177,10 +177,9 @@ class _Canvas:
                 self.formula(item, _LEFT + INDENT, y + PANEL_PADDING * item.display.key)
             case Grid():
                 self.grid(item, y)
-            case Picture(figure, caption, name, width, high):
-                self.image(
-                    figure_bytes(figure, "png"), ((_WIDTH - width) / 2, y, width, high), name
-                )
+            case Picture(draw, caption, name, width, high):
+                data = figure_bytes(draw(self.options), "png")
+                self.image(data, ((_WIDTH - width) / 2, y, width, high), name)
                 frame = self.text(caption, (_LEFT, y + high, _MEASURE, tall - high), True)
                 frame.paragraphs[0].alignment = PP_ALIGN.CENTER
 

@@ -7,8 +7,8 @@ from typing import TypeAlias
 
 from expfam import words
 from expfam.documents.blocks import Part, Words
+from expfam.documents.legend import Entry
 from expfam.style import Options
-from expfam.style.legend import Entry
 from symbolic.phrases import Phrase
 from symbolic.printing import Style, measure
 from symbolic.printing.formats import layout_for

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from expfam.documents import blocks as b
 from expfam.documents.formulas import Formula, set_display
+from expfam.documents.legend import Entry, legend
 from expfam.documents.prose import SMALL, height_of
 from expfam.documents.tables import Grid, paged, set_table
 from expfam.style import Options, Palette
-from expfam.style.legend import Entry, legend
 from symbolic.phrases import phrase
 
 if TYPE_CHECKING:
@@ -40,9 +40,9 @@ HOST_NOTES, HOST_SLIDE = Page(32.5), Page(27.8, 18.5)
 
 @dataclass(frozen=True)
 class Picture:
-    """A figure that has been drawn, with its size on the page."""
+    """A figure with its size on the page. It is drawn when written, so few are held at once."""
 
-    figure: matplotlib.figure.Figure
+    draw: Callable[[Options], matplotlib.figure.Figure]
     caption: b.Words
     name: str
     width: float
@@ -113,13 +113,12 @@ def key_of(block: b.Legend, options: Options) -> Key:
 
 
 def _picture(block: b.Figure, options: Options, page: Page) -> Picture:
-    figure = block.draw(options)
-    width, height = (float(inches) * _EMS_PER_INCH for inches in figure.get_size_inches())
+    width, height = (inches * _EMS_PER_INCH for inches in block.inches)
     caption = SMALL * height_of(block.caption, options, page.width / SMALL)
     scale = min(
         1, _FIGURE_SHARE * page.width / width, (page.height - caption - _AROUND_FIGURE) / height
     )
-    return Picture(figure, block.caption, block.name, width * scale, height * scale)
+    return Picture(block.draw, block.caption, block.name, width * scale, height * scale)
 
 
 def set_blocks(blocks: Iterable[b.Block], options: Options, page: Page) -> Iterator[Placed]:

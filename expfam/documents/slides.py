@@ -10,11 +10,11 @@ from itertools import accumulate, groupby, pairwise
 
 from expfam.documents import blocks as b
 from expfam.documents.formulas import Formula, split_display, steps_in, terms_of
+from expfam.documents.legend import Entry, legend
 from expfam.documents.prose import SMALL, height_of, legend_height, terms_in
 from expfam.documents.setting import Key, Page, Picture, Placed, formulas_of
 from expfam.documents.tables import Grid
 from expfam.style import Options
-from expfam.style.legend import Entry, legend
 from symbolic.shapes import shape
 from symbolic.terms import Term
 

@@ -7,13 +7,13 @@ from functools import partial
 from math import prod
 from typing import TYPE_CHECKING
 
-from expfam.documents.blocks import Figure, Widget, Words, joined
+from expfam.documents.blocks import Figure, Words, joined
 from expfam.figures.scene import Scene, scene_of
 from expfam.style import Options
 from families.duality import dual
 from families.model import Model, blocks
 from symbolic.budget import DEFAULT_SECONDS, budget
-from symbolic.errors import InputError, OutOfBudget, Unsupported
+from symbolic.errors import InputError, Undecided
 from symbolic.phrases import phrase
 
 if TYPE_CHECKING:
@@ -83,6 +83,10 @@ def checked_kind(scene: Scene, asked: str | None) -> str:
     return kind
 
 
+def inches(panels: int) -> tuple[float, float]:
+    return (6.0, 3.2) if panels == 1 else (3.6 * panels, 2.8)
+
+
 def _drawn(
     panels: Sequence[tuple[Scene, str]], hide: bool, options: Options
 ) -> "matplotlib.figure.Figure":
@@ -107,15 +111,16 @@ def side_by_side(panels: Sequence[tuple[Scene, str]], hide: bool = False) -> Fig
     """A figure that hides the answer has no caption, which would give it away."""
     distinct = dict.fromkeys(_caption(*panel) for panel in panels)
     name = "-".join(kind for _, kind in panels)
-    return Figure(partial(_drawn, panels, hide), () if hide else joined(distinct, " "), name)
+    caption = () if hide else joined(distinct, " ")
+    return Figure(partial(_drawn, panels, hide), inches(len(panels)), caption, name)
 
 
-def _can_be_drawn(scene: Scene, kind: str) -> bool:
+def can_be_drawn(scene: Scene, kind: str) -> bool:
     """By trying the arithmetic, which is then at hand for the drawing."""
     from expfam.figures import ranges
     from expfam.figures.numbers import numbers_of
 
-    with suppress(InputError, OutOfBudget, Unsupported), budget(DEFAULT_SECONDS):
+    with suppress(InputError, Undecided):
         if not KINDS[kind](scene):
             return False
         numbers = numbers_of(scene)
@@ -130,22 +135,12 @@ def _can_be_drawn(scene: Scene, kind: str) -> bool:
     return False
 
 
-def for_document(model: Model) -> dict[str, list[Figure]]:
+def for_document(model: Model, seconds: float = DEFAULT_SECONDS) -> dict[str, list[Figure]]:
     """By the result that each illustrates. What can't be drawn is left out."""
-    with suppress(InputError, OutOfBudget, Unsupported), budget(DEFAULT_SECONDS):
+    with suppress(InputError, Undecided), budget(seconds):
         scene, found = scene_of(model), {}
         for result, choices in _BESIDE_RESULTS.items():
-            if kind := next((kind for kind in choices if _can_be_drawn(scene, kind)), None):
+            if kind := next((kind for kind in choices if can_be_drawn(scene, kind)), None):
                 found[result] = [side_by_side([(scene, kind)])]
         return found
     return {}
-
-
-def widget_for(model: Model) -> Widget | None:
-    from expfam.widget import widget
-
-    with suppress(InputError, OutOfBudget, Unsupported), budget(DEFAULT_SECONDS):
-        scene = scene_of(model)
-        if _can_be_drawn(scene, "distributions" if "distributions" in kinds(scene) else "bregman"):
-            return widget(scene)
-    return None

@@ -24,7 +24,6 @@ from symbolic.terms import Term
 
 Label: TypeAlias = Sequence[Part]
 
-SIZE = (6.0, 3.2)
 POINTS = 12
 DASHED, DOTTED = (0, (4.5, 2.5)), (0, (1, 2))
 _DOTS_PER_INCH = 100
@@ -73,8 +72,8 @@ class Canvas:
         axes.tick_params(colors=self.ink, width=0.7, length=3)
 
     @staticmethod
-    def figure(options: Options) -> Figure:
-        figure = Figure(figsize=SIZE, dpi=_DOTS_PER_INCH, facecolor=options.palette.paper)
+    def figure(inches: tuple[float, float], options: Options) -> Figure:
+        figure = Figure(figsize=inches, dpi=_DOTS_PER_INCH, facecolor=options.palette.paper)
         FigureCanvasAgg(figure)
         return figure
 

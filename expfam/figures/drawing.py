@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from matplotlib.figure import Figure
 
-from expfam.figures import curves, members
+from expfam.figures import curves, inches, members
 from expfam.figures.canvas import POINTS, Canvas
 from expfam.figures.labels import known_parameters
 from expfam.figures.numbers import numbers_of
@@ -24,9 +24,7 @@ _MARGINS = (0.52, 0.33)
 
 
 def draw(panels: Sequence[tuple[Scene, str]], hide: bool, options: Options) -> Figure:
-    figure = Canvas.figure(options)
-    if len(panels) > 1:
-        figure.set_size_inches(3.6 * len(panels), 2.8)
+    figure = Canvas.figure(inches(len(panels)), options)
     width = figure.get_figwidth()
     for place, (scene, kind) in enumerate(panels):
         left = place / len(panels) + _MARGINS[0] / width

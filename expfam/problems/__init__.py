@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from expfam.api.request import Request
 from expfam.documents import blocks as b
 from expfam.problems import content
 from expfam.problems.reading import Problem, Reader, is_problem_file
+from expfam.request import Request
 from expfam.style import Options
 from symbolic.errors import InputError, located
 from symbolic.files import read_toml

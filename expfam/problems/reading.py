@@ -10,8 +10,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from expfam.api.checking import setting_of
-from expfam.api.request import Request
+from expfam.givens import setting_of
+from expfam.request import Request
 from families.declaration.keys import suggestion
 from proofs.claims import Setting
 from symbolic.errors import InputError, located

@@ -1,4 +1,4 @@
-"""How output looks: options and palettes. Legends, which need words, are in `legend`."""
+"""How output looks: options and palettes."""
 
 from expfam.style.options import Options
 from expfam.style.palettes import PALETTES, Palette, load_palette

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import TypeAlias
 
 from expfam.documents.blocks import Widget, Words
 from expfam.documents.hypertext import web_page
 from expfam.documents.prose import plain_prose
-from expfam.figures import KINDS
-from expfam.figures.scene import Scene
+from expfam.figures import KINDS, can_be_drawn
+from expfam.figures.scene import Scene, scene_of
 from expfam.style import Options
 from expfam.widget.arithmetic import functions
 from expfam.widget.markup import snippet
-from symbolic.errors import InputError
+from families.model import Model
+from symbolic.budget import budget
+from symbolic.errors import InputError, Undecided
 from symbolic.phrases import Phrase, phrase
 
 MOST_PARAMETERS = 3
@@ -32,6 +35,15 @@ def widget(scene: Scene, presets: Presets = ()) -> Widget:
     return Widget(
         lambda options: snippet(scene, presets, arithmetic, options), (phrase("widget.title"),)
     )
+
+
+def widget_for(model: Model, seconds: float) -> Widget | None:
+    """For a document, which goes without if there can be none."""
+    with suppress(InputError, Undecided), budget(seconds):
+        scene = scene_of(model)
+        if can_be_drawn(scene, "distributions" if KINDS["distributions"](scene) else "bregman"):
+            return widget(scene)
+    return None
 
 
 def page(scene: Scene, title: Phrase | str, options: Options) -> str:

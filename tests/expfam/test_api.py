@@ -113,3 +113,24 @@ def test_the_fisher_matrix_of_logits_is_singular():
 def test_kl_comes_in_theta_where_eta_needs_roots():
     assert expfam.Family(t="x", F="-log(1 - theta^2)").kl.coordinates == "theta"
     assert expfam.Family(t="x", F="exp(theta)").kl.coordinates == "eta"
+
+
+def test_files_and_families_may_come_from_any_iterable(tmp_path):
+    (tmp_path / "a.md").write_text("$$ (x + 1)^2 = x^2 + 2x + 1 $$")
+    (tmp_path / "b.md").write_text("$$ (x + 1)^2 = x^2 + 1 $$")
+    report = expfam.check(tmp_path.glob("*.md"), assume="x > 0")
+    assert sorted(claim.verdict for claim in report.claims) == ["proved", "refuted"]
+    assert expfam.check(tmp_path.glob("*.tex")).verdict == "undecided"
+    names = (name for name in ("bernoulli", "poisson"))
+    assert "Poisson" in expfam.export(names, tmp_path / "c.md", compare=True).read_text("utf-8")
+
+
+def test_a_function_by_name_asks_what_it_computes(tmp_path):
+    (tmp_path / "losses.py").write_text("def twice(x):\n    return 2 * x\n")
+    with pytest.raises(expfam.InputError, match="what the function computes"):
+        expfam.check(f"{tmp_path}/losses.py::twice")
+
+
+def test_a_result_that_does_not_apply_is_refused_with_its_need(tmp_path):
+    with pytest.raises(expfam.InputError, match="two or more parameters"):
+        expfam.export("poisson", tmp_path / "notes.md", show="curvature")

@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 import typer
 
+import expfam
 from expfam.cli import app, main
 
 ROOT = Path(__file__).parents[2]
@@ -200,3 +201,7 @@ def test_every_flag_is_in_lower_case():
     commands = typer.main.get_command(app).commands.values()
     flags = [flag for command in commands for option in command.params for flag in option.opts]
     assert "--family" in flags and [flag for flag in flags if flag != flag.lower()] == []
+
+
+def test_the_version_is_shown(run):
+    assert run("--version")[:2] == (0, f"expfam {expfam.__version__}\n")

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from inspect import signature
@@ -16,7 +15,7 @@ from families.letters import fit_to_model
 from families.lookup import find_model, portable
 from families.model import Model
 from symbolic.budget import DEFAULT_SECONDS, budget
-from symbolic.errors import InputError, OutOfBudget, Unsupported
+from symbolic.errors import InputError, Undecided
 from symbolic.phrases import Phrase
 
 OPTION_NAMES = (*signature(Options.parse).parameters, "timeout")
@@ -65,12 +64,15 @@ class Request:
         return self.model
 
 
+def one_or_many(given: object) -> list[object]:
+    """A list, or anything else that yields items, as `Path.glob` does; or a single item."""
+    if isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping):
+        return list(given)
+    return [given]
+
+
 def seconds_of(timeout: object) -> float:
-    if (
-        isinstance(timeout, bool)
-        or not isinstance(timeout, int | float)
-        or not 0 < timeout <= math.inf
-    ):
+    if isinstance(timeout, bool) or not isinstance(timeout, int | float) or not timeout > 0:
         raise InputError(f"timeout must be a positive number of seconds, not {timeout!r}")
     return timeout
 
@@ -81,5 +83,5 @@ def declaring(seconds: float) -> Iterator[None]:
     try:
         with budget(max(seconds, 2)):
             yield
-    except (OutOfBudget, Unsupported) as error:
+    except Undecided as error:
         raise InputError(f"the declaration could not be checked: {error}") from None

@@ -1,7 +1,7 @@
 import pytest
 
+from expfam.documents.legend import legend, legend_table
 from expfam.style import Options
-from expfam.style.legend import legend, legend_table
 from families import quantities as q
 from families.notations import ROLE_SYMBOLS
 from families.roles import CONJUGATE, ETA, LOG_NORMALIZER, THETA
