@@ -10,7 +10,7 @@ import expfam
 from expfam import InputError
 from expfam.content import chapter
 from expfam.words import wording
-from symbolic.decide import Decision
+from proofs.steps.data import Finding
 
 
 @pytest.fixture
@@ -93,7 +93,7 @@ def test_a_comparison_has_a_row_for_each_family(notes):
 def test_an_unproved_derivation_is_reported_and_not_taught(notes, monkeypatch):
     def doubtful(*arguments, derive=chapter.derive, **keywords):
         found = derive(*arguments, **keywords)
-        steps = tuple(replace(s, decision=Decision("undecided")) for s in found.chains[0].steps)
+        steps = tuple(replace(s, decision=Finding("undecided")) for s in found.chains[0].steps)
         return replace(found, chains=(replace(found.chains[0], steps=steps),))
 
     monkeypatch.setattr(chapter, "derive", doubtful)
