@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from families.model import Model, assigned, blocks, pairing
+from families.model import Model, assigned, blocks, pairing, theta_shaped_like
 from families.normalization import check_integrand
 from families.spelling import plain
-from families.splitting import Tied, by_statistic, theta_for
+from families.splitting import Tied, by_statistic
 from families.support import classified, holds_on
 from symbolic.conditions import positive
 from symbolic.errors import InputError, Unsupported
@@ -15,7 +15,7 @@ from symbolic.kernel.calculus import differential
 from symbolic.shapes import shape
 from symbolic.terms import ONE, ZERO, Sym, Term, log
 from symbolic.textbook import textbook, textbook_conditions
-from symbolic.trees import substitute
+from symbolic.trees import free_symbols, substitute
 
 _REFUSAL = "this `t` and `carrier` don't give the same family as the one it is based on"
 
@@ -27,18 +27,18 @@ def adapted(model: Model, statistic: Term | None, carrier: Term | None) -> Model
     constants = model.kernel()
     regions = classified(model.sample, model.support, constants)
     within = inside(regions, constants)
-    if unknown := sorted(
-        (statistic.free | carrier.free) - {*blocks(model.sample), *model.constants},
-        key=lambda s: s.order,
-    ):
+    known = {*blocks(model.sample), *model.constants}
+    if unknown := [s for s in free_symbols(statistic, carrier) if s not in known]:
         raise InputError(
             f"`t` and `carrier` may hold only the sample and the family's constants,"
             f" not {plain(unknown[0])}"
         )
+    if shape(carrier):
+        raise InputError(f"`carrier` must be a number, but {plain(carrier)} is not")
     check_integrand(statistic, carrier, regions, constants)
     if not holds_on(positive(carrier), regions, constants):
         raise InputError("the `carrier` must be positive on the whole support")
-    theta = theta_for(statistic, within)
+    theta = theta_shaped_like(statistic, within)
     names = list(blocks(theta))
     old = {block: block.but(role="former") for block in blocks(model.theta)}
     before = log(model.carrier) + pairing(substitute(model.theta, old), model.statistic)

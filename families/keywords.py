@@ -4,17 +4,19 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from families.declaration.keys import suggestion
-from families.model import Chart, Member, Model, Parameter
+from families.model import Chart, Member, Model, Parameter, blocks
 from families.spelling import plain
 from symbolic.conditions import Domain
 from symbolic.errors import InputError
 from symbolic.kernel import context
+from symbolic.kernel.defined import conditions_of
 from symbolic.kernel.explicit import folded
 from symbolic.numeric.enclosure import truth
 from symbolic.numeric.search import witness
+from symbolic.reading import spelling
 from symbolic.shapes import shape
-from symbolic.terms import ZERO, Op, Sym, Term, op
-from symbolic.trees import free_symbols, substitute
+from symbolic.terms import INFINITY, ZERO, Op, Sym, Term, op
+from symbolic.trees import free_symbols, sizes_of, substitute
 
 MAX_SIZE = 100_000
 
@@ -28,10 +30,8 @@ def slots(model: Model) -> dict[str, Parameter]:
 
 def slot(model: Model, keyword: str) -> Parameter:
     known = slots(model)
-    found = known.get(keyword) or {k.casefold(): p for k, p in known.items()}.get(
-        keyword.casefold()
-    )
-    if found is None:
+    caseless = {name.casefold(): parameter for name, parameter in known.items()}
+    if (found := known.get(keyword) or caseless.get(keyword.casefold())) is None:
         advice = suggestion(keyword, known) if known else "It has none."
         raise InputError(f"{model.name or 'this family'} has no keyword `{keyword}`. {advice}")
     return found
@@ -39,7 +39,7 @@ def slot(model: Model, keyword: str) -> Parameter:
 
 def sizes(model: Model, given: Mapping[str, Term]) -> dict[Sym, Term]:
     """The sizes that are given, or that follow from the length of a given vector or matrix."""
-    symbols = {s for p in slots(model).values() for size in p.symbol.shape for s in size.free}
+    symbols = sizes_of(p.symbol for p in slots(model).values())
     chosen = [(slot(model, keyword), value) for keyword, value in given.items()]
     found = {p.symbol: value for p, value in chosen if p.symbol in symbols}
     for parameter, value in chosen:
@@ -62,8 +62,15 @@ def member_of(model: Model, given: Mapping[str, Term]) -> Member:
 
 def with_keywords(model: Model, given: Mapping[str, Term]) -> Model:
     """The model in the user's own symbols and sizes."""
+    for keyword, value in given.items():
+        needs = (c for c in conditions_of(value) if not c.free)
+        if value in (INFINITY, -INFINITY) or any(truth(c) is False for c in needs):
+            raise InputError(f"`{keyword}` takes a real value, and {plain(value)} has none")
     member, keywords = _filled(model, given)
     values = {symbol: value for symbol, value in member.constants.items() if symbol is not value}
+    sample = {spelling(block) for block in blocks(model.sample or ZERO)}
+    for symbol in (s for s in free_symbols(*values.values()) if spelling(s) in sample):
+        raise InputError(f"{plain(symbol)} is the sample: give the constant another letter")
     # Distinct symbols and numbers in their ranges are always possible together.
     names = [value for value in given.values() if value.free]
     is_plain = all(isinstance(value, Sym) for value in names) and len(set(names)) == len(names)
@@ -106,7 +113,7 @@ def _filled(model: Model, given: Mapping[str, Term]) -> tuple[Member, tuple[tupl
     chosen = _chosen(model, given)
     values = sizes(model, given)
     for symbol, size in values.items():
-        if not size.free and truth(op("gt", size, MAX_SIZE)):
+        if not size.free and not truth(op("le", size, MAX_SIZE)):
             raise InputError(f"{symbol.name} is past the limit of {MAX_SIZE:,}: leave it symbolic")
     for keyword, value in given.items():
         values[slot(model, keyword).symbol] = _fitted(model, keyword, value, given)
@@ -147,9 +154,8 @@ def _fitted(model: Model, keyword: str, value: Term, given: Mapping[str, Term]) 
     wanted, actual = shaped(model, keyword, given).shape, shape(value)
     declared = slot(model, keyword).symbol.shape
     stated = {slot(model, other).symbol for other in given}
-    if any(not isinstance(size, Sym) and not size.free <= stated for size in declared) and not any(
-        isinstance(size, Sym) for size in declared
-    ):
+    tells_size = any(isinstance(size, Sym) for size in declared)
+    if not tells_size and any(not size.free <= stated for size in declared):
         raise InputError(_needs_size(model, keyword))
     if value is ZERO and len(wanted) == 1:
         return Op("mul", (ZERO, op("ones", *wanted)))

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from families.roles import ETA
+from families.roles import ETA, THETA
 from symbolic.conditions import Domain, nonnegative, positive
 from symbolic.kernel import Context, context
 from symbolic.kernel.entries import items
@@ -25,6 +25,17 @@ def blocks(point: Term) -> tuple[Sym, ...]:
 def as_point(components: Sequence[Term]) -> Term:
     """One block is itself, and several are a list."""
     return op("list", *components) if len(components) > 1 else components[0]
+
+
+def theta_shaped_like(statistic: Term, kernel: Context | None = None) -> Term:
+    """θ has a block for each block of t, symmetric where that is."""
+
+    def block(t: Term, component: int) -> Sym:
+        is_symmetric = len(shape(t)) == 2 and (kernel or context()).equal(t, op("transpose", t))
+        return THETA.but(shape=shape(t), symmetric=is_symmetric, component=component)
+
+    own = parts(statistic, "list")
+    return as_point([block(t, k * (len(own) > 1)) for k, t in enumerate(own, 1)])
 
 
 def assigned(point: Term, value: Term) -> dict[Sym, Term]:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import islice
 
 from families.model import Model, pairing
-from families.spelling import plain
+from families.spelling import named, plain
 from families.support import almost_everywhere, classified, holds_on, is_discrete
 from symbolic.budget import budget, spend
 from symbolic.conditions import FALSE, Domain, nonnegative, positive
@@ -18,7 +18,7 @@ from symbolic.integration.weighted import integrate
 from symbolic.kernel import Context, context
 from symbolic.kernel.defined import conditions_of, is_infinite
 from symbolic.phrases import Phrase, phrase
-from symbolic.terms import INFINITY, Sym, Term, by_order, exp, log, op
+from symbolic.terms import INFINITY, Sym, Term, exp, log, op
 from symbolic.trees import free_symbols, substitute
 
 _WRONG = "F doesn't normalize the density on this support and carrier"
@@ -140,8 +140,7 @@ def _failing(
 
 
 def at_point(point: Mapping[Sym, Term]) -> str:
-    values = ", ".join(plain(op("eq", s, point[s])) for s in sorted(point, key=by_order))
-    return f" at {values}" if values else ""
+    return f" at {named(point)}" if point else ""
 
 
 def _refuse_if_different(model: Model, found: Integral) -> None:

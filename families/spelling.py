@@ -1,6 +1,6 @@
 """How the statistical quantities are written, and which roles a formula shows."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from families.roles import FISHER, MEMBER
 from symbolic.printing import Style, boxes, render
@@ -11,7 +11,7 @@ from symbolic.printing.layout import Layout, called
 from symbolic.printing.letters import letter, operator, word
 from symbolic.printing.style import Level, Piece, Spelling
 from symbolic.shapes import shape
-from symbolic.terms import Num, Op, Sym, Term, is_op
+from symbolic.terms import Num, Op, Sym, Term, by_order, is_op, op
 
 DIVERGENCE, BREGMAN = Sym("KL", role="KL"), Sym("B", role="B")
 
@@ -42,7 +42,7 @@ def _keyword(layout: Layout, term: Op) -> Piece:
     return Piece(row(word(_name(key)), Glyph("{=}", "="), layout.box(value)))
 
 
-def _named(layout: Layout, term: Op) -> Piece:
+def _call(layout: Layout, term: Op) -> Piece:
     name, *arguments = term.args
     sign: Box = word(_name(name))
     if not layout.is_text and term.head == "named":
@@ -115,8 +115,8 @@ def _sum_over(layout: Layout, term: Op) -> Piece:
 SPELLINGS: dict[str, Spelling] = {
     "member_at": _member_at,
     "keyword": _keyword,
-    "law": _named,
-    "named": _named,
+    "law": _call,
+    "named": _call,
     "density": lambda layout, term: layout.call(layout.box(term.args[0]), *term.args[1:]),
     "kl": _kl,
     "bregman": _bregman,
@@ -135,6 +135,11 @@ STYLE = Style(spellings=SPELLINGS)
 def plain(term: Term) -> str:
     """The term as uncoloured Unicode, for messages."""
     return render(term, STYLE)
+
+
+def named(point: Mapping[Sym, Term]) -> str:
+    """a = 1, θ = 2."""
+    return ", ".join(plain(op("eq", s, point[s])) for s in sorted(point, key=by_order))
 
 
 def roles_used(terms: Iterable[Term]) -> list[str]:

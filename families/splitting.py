@@ -3,14 +3,12 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from families.model import as_point
-from families.roles import THETA
 from symbolic.budget import spend
 from symbolic.integration.features import Feature, in_range, opened, separated, written
 from symbolic.integration.regions import sum_of
 from symbolic.kernel import Context
 from symbolic.shapes import shape
-from symbolic.terms import ONE, ZERO, Op, Sym, Term, op, parts
+from symbolic.terms import ONE, ZERO, Op, Sym, Term, op
 from symbolic.trees import fresh_index, substitute
 
 _Range = tuple[Sym, Term, Term]
@@ -99,23 +97,6 @@ def _as_tensors(
     statistic = kernel.simplify(statistic)
     if isinstance(statistic, Op) and statistic.head == "transpose":
         return statistic.args[0], op("transpose", coefficient)
-    if _is_symmetric(statistic, kernel):
+    if len(shape(statistic)) == 2 and kernel.equal(statistic, op("transpose", statistic)):
         coefficient = (coefficient + op("transpose", coefficient)) / 2
     return statistic, coefficient
-
-
-def theta_for(statistic: Term, kernel: Context) -> Term:
-    """The symbols of θ, one for each block of the statistic."""
-    own = parts(statistic, "list")
-    return as_point(
-        [
-            THETA.but(
-                component=k * (len(own) > 1), shape=shape(t), symmetric=_is_symmetric(t, kernel)
-            )
-            for k, t in enumerate(own, 1)
-        ]
-    )
-
-
-def _is_symmetric(term: Term, kernel: Context) -> bool:
-    return len(shape(term)) == 2 and kernel.equal(term, op("transpose", term))

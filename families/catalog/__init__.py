@@ -35,7 +35,8 @@ def catalog_name(spelling: str) -> str:
     known = _by_spelling()
     if (name := known.get(_folded(spelling))) is not None:
         return name
-    close = get_close_matches(_folded(spelling), [*known, "generic", "convex"], n=1, cutoff=0.7)
+    others = {"generic", "convex"} - {_folded(spelling)}
+    close = get_close_matches(_folded(spelling), [*known, *others], n=1, cutoff=0.7)
     advice = (
         f"Did you mean `{known.get(close[0], close[0])}`?"
         if close

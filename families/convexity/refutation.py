@@ -6,7 +6,7 @@ from itertools import chain, combinations, islice
 
 from families.convexity.curvature import hessian, second_differential
 from families.convexity.parts import Part
-from families.spelling import plain
+from families.spelling import named, plain
 from symbolic.conditions import positive
 from symbolic.inversion.effort import briefly
 from symbolic.inversion.regions import intervals
@@ -26,10 +26,6 @@ _MAX_MINOR = 4
 _MANY = 8
 _ORDERS = (-3, -6, -12, 6, 12, 24)
 _SECONDS = 0.5
-
-
-def named(point: Point) -> str:
-    return ", ".join(plain(op("eq", symbol, value)) for symbol, value in point.items())
 
 
 def sampled(part: Part, count: int, *more: Sym) -> Iterator[Point]:

@@ -7,8 +7,8 @@ from itertools import chain, combinations
 from families.convexity.curvature import Composition
 from families.convexity.inference import is_removable, is_thin, joined
 from families.convexity.parts import Part
-from families.convexity.refutation import named, sampled
-from families.spelling import plain
+from families.convexity.refutation import sampled
+from families.spelling import named, plain
 from symbolic.conditions import comparison
 from symbolic.errors import InputError
 from symbolic.inversion.effort import briefly

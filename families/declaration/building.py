@@ -16,7 +16,7 @@ from symbolic.errors import InputError
 from symbolic.kernel.defined import size_conditions
 from symbolic.shapes import shape
 from symbolic.terms import ONE, Sym, Term, op, parts
-from symbolic.trees import free_symbols
+from symbolic.trees import free_symbols, sizes_of
 
 _COMPONENT = re.compile(r"(?:theta|θ)[_[{]*(\d{1,6})")
 
@@ -53,7 +53,7 @@ def _from_statistic(keys: Keys) -> Model:
     else:
         sample = formulas.find_sample("t", keys.t)
         statistic = formulas.terms("t", keys.t)
-        theta = formulas.theta_like(statistic)
+        theta = formulas.name_theta(statistic)
         highest = max(map(int, _COMPONENT.findall(str(keys.F))), default=0)
         if highest > len(blocks(theta)) and not any(block.shape for block in blocks(theta)):
             raise InputError(f"{same_length(theta)} in `t`, but `F` uses theta_{highest}")
@@ -140,8 +140,8 @@ def _ordinary(
             )
         return None
     natural = formulas.terms("natural", keys.natural)
-    wanted, given = ([len(shape(b)) for b in parts(point, "list")] for point in (theta, natural))
-    if wanted != given:
+    given = (natural, *(p.natural for p in parameters if p.natural))
+    if any(_ranks(value) != _ranks(theta) for value in given):
         raise InputError("`natural` must give each component of θ, in the shape that it has in `t`")
     for symbol in free_symbols(natural):
         if symbol not in (*constants, *(p.symbol for p in free)):
@@ -149,6 +149,10 @@ def _ordinary(
                 f"`natural` uses {symbol.name}, which is not listed under [parameters]"
             )
     return _chart(free, natural, ())
+
+
+def _ranks(point: Term) -> list[int]:
+    return [len(shape(block)) for block in parts(point, "list")]
 
 
 def _chart(free: list[Parameter], theta: Term, more: Domain) -> Chart:
@@ -166,12 +170,9 @@ def _from_density(keys: Keys) -> Model:
     formulas = Formulas(keys)
     sample = formulas.find_sample("density", [keys.density])
     listed = _parameters(formulas, keys.parameters)
-    density, support = (
-        formulas.term("density", keys.density),
-        formulas.conditions("support", keys.support),
-    )
-    sizes = {s for symbol in density.free for size in symbol.shape for s in size.free}
-    taken = {*blocks(sample), *sizes, *(p.symbol for p in listed)}
+    density = formulas.term("density", keys.density)
+    support = formulas.conditions("support", keys.support)
+    taken = {*blocks(sample), *sizes_of(density.free), *(p.symbol for p in listed)}
     others = (Parameter(s.name, s) for s in free_symbols(density, *support) if s not in taken)
     parameters = (*listed, *others)
     fixed = {keyword for keyword, entry in keys.parameters.items() if entry.fixed}

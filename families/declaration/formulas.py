@@ -1,24 +1,23 @@
 """Reading a declaration's formulas: which symbols are the sample and θ, and of what shape."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from itertools import groupby
 from typing import Any
 
 from families.declaration.keys import Keys
-from families.model import as_point, blocks
-from families.roles import SAMPLE, THETA
+from families.model import as_point, blocks, theta_shaped_like
+from families.roles import SAMPLE
 from symbolic.conditions import Domain
 from symbolic.errors import InputError, located
-from symbolic.kernel import context
 from symbolic.reading import Scope, by_spelling, declaring, read, read_conditions
 from symbolic.shapes import shape
 from symbolic.terms import ONE, Sym, Term, op, parts
 from symbolic.trees import free_symbols, substitute
 
 _NUMBERED = re.compile(r"(?P<name>[^_]+?)_?(?P<component>[1-9]\d*)?")
-_MEMBER = re.compile(r"(?P<name>[^\s,]+?)\s*(?:\sin\s|∈|\\in\b)")
+_MEMBER = re.compile(r"(?<![^\s,])(?P<name>[^\s,]+?)\s*(?:\sin\s|∈|\\in\b)")
 _ASSUMPTIONS: dict[str, tuple[str, *tuple[int, ...]]] = {
     "positive": ("gt", 0),
     "negative": ("lt", 0),
@@ -42,10 +41,8 @@ class Formulas:
             ("domain", keys.domain),
             ("parameters", ranges),
         ):
-            # A matrix may get its size in one line, and be called symmetric in the next.
-            for _, lines in groupby(filter(_is_text, texts or ()), lambda line: "\\" in line):
-                with located(f"in `{key}`"):
-                    self.scope = declaring(", ".join(lines), self.scope)
+            with located(f"in `{key}`"):
+                self.scope = with_shapes(texts or (), self.scope)
         if keys.t is not None:
             # θ takes its shape from t. Where t is x, and has none yet, it is the other way round.
             if keys.t == ("x",) and (theta := self.scope.lookup("theta")) and not keys.support:
@@ -101,8 +98,7 @@ class Formulas:
 
     def terms(self, key: str, formulas: Sequence[Any]) -> Term:
         """One formula is itself, and several are a list."""
-        found = [self.term(key, formula) for formula in formulas]
-        return found[0] if len(found) == 1 else op("list", *found)
+        return as_point([self.term(key, formula) for formula in formulas])
 
     def conditions(self, key: str, formulas: Sequence[Any] | None) -> Domain:
         found: list[Term] = []
@@ -150,14 +146,8 @@ class Formulas:
         self._bind_point(name, point)
         return point
 
-    def theta_like(self, statistic: Term) -> Term:
-        """θ has a block for each block of t, symmetric where that is."""
-        pieces = parts(statistic, "list")
-        symbols = [
-            THETA.but(shape=shape(t), symmetric=_is_symmetric(t), component=k * (len(pieces) > 1))
-            for k, t in enumerate(pieces, 1)
-        ]
-        theta = as_point(symbols)
+    def name_theta(self, statistic: Term) -> Term:
+        theta = theta_shaped_like(statistic)
         self._bind_point("theta", theta)
         if isinstance(theta, Sym) and not theta.shape:
             self.scope = self.scope.binding({"theta_1": theta})
@@ -169,8 +159,15 @@ class Formulas:
         self.scope = self.scope.binding({name: point, **names})
 
 
-def _is_text(formula: Any) -> bool:
-    return isinstance(formula, str) and bool(formula.strip())
+def with_shapes(conditions: Iterable[Any], scope: Scope) -> Scope:
+    """The scope with the vectors and matrices that the conditions bring in.
+
+    They are read together: a matrix may get its size in one, and be called symmetric in the next.
+    """
+    texts = (text for text in conditions if isinstance(text, str) and text.strip())
+    for _, alike in groupby(texts, lambda text: "\\" in text):
+        scope = declaring(", ".join(alike), scope)
+    return scope
 
 
 def _size_of_theta(function: str) -> str | None:
@@ -185,10 +182,3 @@ def _size_of_theta(function: str) -> str | None:
             f'sum(…, {i}, 1, K), or give "theta in reals^K" in `domain`'
         )
     return next(filter(None, found.groups()))
-
-
-def _is_symmetric(block: Term) -> bool:
-    sizes = shape(block)
-    return (
-        len(sizes) == 2 and sizes[0] is sizes[1] and context().equal(block, op("transpose", block))
-    )

@@ -1,13 +1,16 @@
 """The keys of a declaration, checked for their names and types and not yet read as mathematics."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
+from itertools import pairwise
 from typing import Any
 
 from symbolic.errors import InputError
 
 FORMAT = 1
+MAX_ITEMS = 2_000
 _FORMULAS = ("F", "carrier", "density", "based_on")
 _LISTS = ("t", "domain", "support", "natural", "aliases")
 _SYNONYMS = {"h": "carrier", "statistic": "t", "log_normalizer": "F", "a": "F"}
@@ -19,6 +22,13 @@ _SETS = {
     "Naturals": "{0} in naturals, {0} >= 1",
 }
 """SymPy's sets, by the names of their classes."""
+_BARE_SET = re.compile(
+    r"""( \\?\{ [^{}]* \}                      # {0, 1}
+        | [(\[] [^,<>=≤≥]* , [^,<>=≤≥]* [)\]]  # (0, inf)
+        | (reals|naturals|integers|[RNZℝℕℤ]|\\mathbb\{[RNZ]\}) (_\S+|[₀₊⁺])?
+        ) (\^[^\s<>=]+)?""",
+    re.VERBOSE,
+)
 
 
 @dataclass(frozen=True)
@@ -60,13 +70,12 @@ def suggestion(word: str, known: Iterable[str]) -> str:
 
 def split_at_commas(text: str) -> tuple[str, ...]:
     """At those outside brackets."""
-    pieces, depth = [""], 0
-    for character in text:
+    cuts, depth = [-1], 0
+    for place, character in enumerate(text):
         depth += (character in "([{") - (character in ")]}")
-        if character in ",;" and not depth and not pieces[-1].endswith("\\"):
-            pieces.append("")
-        else:
-            pieces[-1] += character
+        if character in ",;" and not depth and text[place - 1 : place] != "\\":
+            cuts.append(place)
+    pieces = (text[cut + 1 : end] for cut, end in pairwise([*cuts, len(text)]))
     return tuple(piece for piece in pieces if piece.strip())
 
 
@@ -79,11 +88,13 @@ def checked_keys(given: Mapping[str, Any]) -> Keys:
         items = values[key] if is_many else [values[key]]
         if key in ("t", "natural") and _is_text(values[key]):
             items = split_at_commas(values[key])
+        if len(items) > MAX_ITEMS:
+            raise InputError(f"`{key}` has more entries than the limit of {MAX_ITEMS:,}")
+        if not items and key in ("t", "natural"):
+            raise InputError(f"`{key}` is empty")
         values[key] = tuple(_formula(key, item) for item in items)
     for key in values.keys() & _FORMULAS:
         values[key] = _formula(key, values[key])
-    if values.get("t") == ():
-        raise InputError("`t` is an empty list")
     name = values.get("name", {})
     values["name"] = {"en": name} if isinstance(name, str) else name
     if not isinstance(name, str | dict) or not all(map(_is_text, values["name"].values())):
@@ -114,19 +125,25 @@ def _by_name(
     return values
 
 
-def _formula(key: str, value: Any) -> Any:
-    if key in _MEMBERS and isinstance(value, int | float):
-        raise InputError(
-            f'`{key}` holds conditions, such as "0 < {_MEMBERS[key]} < 1", not {value}'
-        )
-    if key in _MEMBERS and (isinstance(value, set) or getattr(value, "is_FiniteSet", False)):
-        return f"{_MEMBERS[key]} in {{{', '.join(sorted(map(str, value)))}}}"
-    if key in _MEMBERS and type(value).__name__ in _SETS:
-        return _SETS[type(value).__name__].format(_MEMBERS[key])
-    if key in _MEMBERS and getattr(value, "is_Interval", False):
+def _membership(key: str, value: Any) -> Any:
+    """A set, in text or of SymPy's, as the condition that the sample or θ is in it."""
+    member = _MEMBERS[key]
+    if isinstance(value, int | float):
+        raise InputError(f'`{key}` holds conditions, such as "0 < {member} < 1", not {value}')
+    if _is_text(value) and _BARE_SET.fullmatch(value.strip()):
+        return f"{member} in {value}"
+    if isinstance(value, set) or getattr(value, "is_FiniteSet", False):
+        return f"{member} in {{{', '.join(sorted(map(str, value)))}}}"
+    if getattr(value, "is_Interval", False):
         import sympy
 
-        return value.as_relational(sympy.Symbol(_MEMBERS[key], real=True))
+        return value.as_relational(sympy.Symbol(member, real=True))
+    return _SETS.get(type(value).__name__, "").format(member) or value
+
+
+def _formula(key: str, value: Any) -> Any:
+    if key in _MEMBERS:
+        value = _membership(key, value)
     if isinstance(value, int | float) and not isinstance(value, bool):
         return str(value)
     if not _is_text(value) and not hasattr(value, "free_symbols"):

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from itertools import islice
 
 from families.convexity import check_convex, check_domain, inferred_domain
 from families.model import Model, blocks
 from families.normalization import check_normalized
-from families.spelling import plain
+from families.spelling import named, plain
 from symbolic.conditions import Domain
 from symbolic.errors import InputError
 from symbolic.inversion.regions import is_contradictory
@@ -17,7 +18,7 @@ from symbolic.phrases import Phrase, phrase
 from symbolic.reading import spelling
 from symbolic.shapes import shape
 from symbolic.terms import Sym, Term, op
-from symbolic.trees import free_symbols
+from symbolic.trees import free_symbols, sizes_of
 
 _POINTS_TRIED = 30
 
@@ -27,29 +28,27 @@ def check_symbols(
     theta: Term,
     sample: Term | None,
     conditions: Domain,
-    named: Iterable[Sym],
+    listed: Iterable[Sym],
 ) -> tuple[Sym, ...]:
     """The constants. A symbol that nothing introduces is more likely a slip than a constant."""
-    own = {"F": blocks(theta)} | dict.fromkeys(
-        ("t", "carrier", "support"), blocks(sample or op("list"))
-    )
-    points_ = (*blocks(theta), *own["t"])
-    sizes = free_symbols(*(size for symbol in points_ for size in symbol.shape))
-    introduced = {*sizes, *named, *free_symbols(*conditions)}
+    in_sample = blocks(sample) if sample else ()
+    variables = (*blocks(theta), *in_sample)
+    sizes = free_symbols(*sizes_of(variables))
+    introduced = {*sizes, *listed, *free_symbols(*conditions)}
     constants = dict.fromkeys(sizes)
     for key, term in written.items():
-        if term is not None and key in ("F", "carrier") and shape(term):
+        if term is None:
+            continue
+        if key in ("F", "carrier") and shape(term):
             why = f": {same_length(theta)}" if key == "F" and len(blocks(theta)) > 1 else ""
             raise InputError(f"`{key}` must be a number, but {plain(term)} is not{why}")
-        for symbol in free_symbols(term) if term is not None else ():
-            if symbol.role == "h" or symbol in own[key]:
-                continue
-            if symbol in points_ or symbol.name.startswith("theta") or symbol not in introduced:
-                raise InputError(_stray(key, symbol, theta, symbol in points_))
+        own = set(blocks(theta) if key == "F" else in_sample)
+        for symbol in (s for s in free_symbols(term) if s.role != "h" and s not in own):
+            if symbol in variables or symbol.name.startswith("theta") or symbol not in introduced:
+                raise InputError(_stray(key, symbol, theta, symbol in variables))
             constants[symbol] = None
-    for block in blocks(theta) if (log_normalizer := written["F"]) is not None else ():
-        if log_normalizer is not None and block not in log_normalizer.free:
-            raise InputError(f"{same_length(theta)}, but `F` doesn't use {spelling(block)}")
+    if (function := written["F"]) and (unused := free_symbols(*{*blocks(theta)} - function.free)):
+        raise InputError(f"{same_length(theta)}, but `F` doesn't use {spelling(unused[0])}")
     for symbol in free_symbols(*conditions):
         if symbol not in (*blocks(theta), *constants):
             raise InputError(
@@ -126,13 +125,11 @@ def _check_ordinary(model: Model) -> tuple[Phrase, ...]:
     kernel = model.kernel(*chart.domain)
     needed = (*kernel.undischarged(chart.theta), *(model.at(c, chart.theta) for c in model.domain))
     unproved = [condition for condition in needed if not kernel.holds(condition)]
-    tried = zip(range(_POINTS_TRIED), points(kernel.domain, chart.symbols), strict=False)
-    for _, point in tried if unproved else ():
+    for point in islice(points(kernel.domain, chart.symbols), _POINTS_TRIED if unproved else 0):
         for condition in unproved:
             if truth(condition, point) is False:
-                where = ", ".join(plain(op("eq", s, value)) for s, value in point.items())
                 raise InputError(
-                    f"`natural` leaves the domain of θ: {plain(condition)} fails at {where}. "
-                    "Give the parameters a `range`"
+                    f"`natural` leaves the domain of θ: {plain(condition)} fails at "
+                    f"{named(point)}. Give the parameters a `range`"
                 )
     return tuple(phrase("declared.condition", condition=condition) for condition in unproved)

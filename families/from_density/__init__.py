@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from families.from_density.normalizer import with_normalizer
 from families.from_density.ranges import suggested_ranges
 from families.from_density.statistics import REFUSAL, Pairs, hint, listed, split
-from families.model import Chart, Model, as_point, blocks
+from families.model import Chart, Model, as_point, blocks, theta_shaped_like
 from families.spelling import plain
-from families.splitting import theta_for
 from families.support import classified
 from symbolic.conditions import Domain
 from symbolic.errors import InputError, Unsupported
@@ -47,7 +46,7 @@ def from_density(
     natural = as_point([value for _, value in pairs])
     model = Model(
         name="",
-        theta=theta_for(statistic, within),
+        theta=theta_shaped_like(statistic, within),
         log_normalizer=ZERO,
         constants=constants,
         constant_conditions=fixed,

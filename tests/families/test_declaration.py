@@ -33,6 +33,7 @@ def at(model, theta):
         't = "x"\nsupport = "x in {0, 1}"',
         'density = "p^x*(1 - p)^(1 - x)"\nsupport = "x in {0, 1}"',
         'based_on = "bernoulli"\nt = "x"',
+        't = "x"\nsupport = "{0, 1}"\ndomain = "(-inf, inf)"',
     ],
 )
 def test_a_file_means_the_same_however_it_is_typed(tmp_path, text):
@@ -42,12 +43,38 @@ def test_a_file_means_the_same_however_it_is_typed(tmp_path, text):
     assert model.assumptions == ()
 
 
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (f"```toml\n{COIN}```\n", "Markdown fence"),
+        (COIN.replace("F = ", "F =\u00a0"), "no-break"),
+        (COIN.replace('"x"', "“x”"), "curly quotes"),
+        ("t = " + "[" * 5000, "nesting"),
+    ],
+)
+def test_a_file_that_is_no_toml_names_the_cause(tmp_path, text, cause):
+    (tmp_path / "coin.toml").write_bytes(text.encode())
+    with pytest.raises(InputError, match=cause):
+        find_model("coin.toml", tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("text", "point", "value"),
+    [
+        ("convex(dot(x, x), x in reals^2)", "(3, 4)", 25),
+        ("convex(-log(det(X)), X in reals^(2*2), X positive definite)", "[[2, 1], [1, 1]]", 0),
+    ],
+)
+def test_a_convex_function_may_be_of_a_vector_or_a_matrix(text, point, value):
+    assert at(find_model(text), read(point)) == pytest.approx(value)
+
+
 def test_a_file_can_be_named_without_the_file(tmp_path):
-    path = tmp_path / "counts.toml"
+    path = tmp_path / "counts (1).toml"
     path.write_text('t = "x"\nF = "n*exp(theta)"\n[parameters]\nn = { range = "n > 0" }')
     text = portable(f"{path}(n=3)")
     path.unlink()
-    assert (find_model(text).name, at(find_model(text), Num(0))) == ("counts", 3)
+    assert (find_model(text).name, at(find_model(text), Num(0))) == ("counts (1)", 3)
 
 
 def test_sympy_expressions_are_formulas():
@@ -114,7 +141,15 @@ def test_what_is_no_family_is_refused(name, message):
         ("softmax(K=1)", "outside its range"),
         ("softmax(K=2.5)", "outside its range"),
         ("softmax(K=2, probs=(0.2, 0.3, 0.5))", "length 2"),
+        ("softmax(K=9^9^9^9)", "past the limit"),
+        ("gamma(SHAPE=a, shape=b)", "given twice"),
+        ("normal(mean=1/0)", "takes a real value"),
+        ("normal(mean=log(-1))", "takes a real value"),
+        ("normal(mean=infinity)", "takes a real value"),
+        ("binomial(trials=x)", "x is the sample"),
         ("missing.toml", "can't be read"),
+        ('{ t = “x”, F = "exp(theta)" }', "curly quotes"),
+        ('{ t = "x", F = "exp(theta)" ]', "not valid TOML|brackets"),
     ],
 )
 def test_a_wrong_name_or_keyword_names_its_fault(text, message):
@@ -165,6 +200,9 @@ def test_sympy_symbols_are_spelt_as_text_is(name, support):
         (sympy.FiniteSet(-1, 1), "log(2*cosh(theta))"),
         (sympy.Interval(0, sympy.oo), "-log(-theta)"),
         (sympy.S.Naturals, "theta - log(1 - exp(theta))"),
+        ("[0, ∞)", "-log(-theta)"),
+        (r"\{0, 1, \ldots\}", "-log(1 - exp(theta))"),
+        ("ℕ₀", "-log(1 - exp(theta))"),
     ],
 )
 def test_a_set_is_a_support(support, function):
@@ -224,6 +262,7 @@ def test_shapes_are_found_wherever_they_are_given(keys, value):
         ({"F": "a*exp(theta)", "domain": "a > 1, a < 0"}, "no values of the constants"),
         ({"F": "exp(theta)", "support": "x > 1, x < 0"}, "the support is empty"),
         ({"F": "theta", "t": "1", "support": "x in {0}"}, "must depend on the sample"),
+        ({"F": "theta^2", "domain": ["theta > 0"] * 2001}, "more entries than the limit"),
         ({"F": "exp(eta)"}, "eta is the expectation parameter"),
     ],
 )
