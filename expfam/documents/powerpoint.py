@@ -11,8 +11,11 @@ from pptx import Presentation
 from pptx.dml.color import RGBColor
 from pptx.enum.shapes import MSO_SHAPE
 from pptx.enum.text import MSO_ANCHOR, MSO_AUTO_SIZE, PP_ALIGN
+from pptx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
+from pptx.opc.packuri import PackURI
 from pptx.oxml import parse_xml
 from pptx.oxml.ns import qn
+from pptx.parts.image import ImagePart
 from pptx.util import Emu, Pt
 
 from expfam.documents import blocks as b
@@ -54,8 +57,10 @@ def _fill(target: Any, colour: str) -> None:
 class _Canvas:
     """One slide, filled from the top. Shapes are kept by the click that shows them."""
 
-    def __init__(self, slide: Any, document: Document, options: Options) -> None:
-        self.slide, self.document, self.options = slide, document, options
+    def __init__(
+        self, slide: Any, document: Document, options: Options, images: dict[bytes, ImagePart]
+    ) -> None:
+        self.slide, self.document, self.options, self.images = slide, document, options, images
         self.shades, self.clicks = document.shades, 0
         self.shown: dict[int, list[int]] = defaultdict(list)
 
@@ -102,8 +107,14 @@ class _Canvas:
         self.panel((_LEFT, y, width, 0.04), self.shades.rule)
 
     def image(self, data: bytes, box: tuple[float, float, float, float], described: str) -> None:
-        shape = self.kept(self.slide.shapes.add_picture(BytesIO(data), *_lengths(*box)))
-        shape._element.nvPicPr.cNvPr.set("descr", printable(described))
+        """`add_picture` searches the whole deck for each picture, in quadratic time."""
+        part, shapes = self.slide.part, self.slide.shapes
+        if data not in self.images:
+            name = PackURI(f"/ppt/media/image{len(self.images) + 1}.png")
+            self.images[data] = ImagePart(name, CONTENT_TYPE.PNG, part.package, data)
+        link = part.relate_to(self.images[data], RELATIONSHIP_TYPE.IMAGE)
+        picture = shapes._add_pic_from_image_part(self.images[data], link, *_lengths(*box))
+        self.kept(picture).nvPicPr.cNvPr.set("descr", printable(described))
 
     def line(self, parts: list[Drawing], x: float, top: float, described: str) -> None:
         ascent, depth = max(p.ascent for p in parts), max(p.depth for p in parts)
@@ -238,9 +249,10 @@ def _widescreen(document: Document) -> Any:
 def powerpoint(document: Document) -> bytes:
     deck = _widescreen(document)
     cover, page = deck.slide_layouts
+    images: dict[bytes, ImagePart] = {}
 
     def canvas(layout: Any, options: Options) -> _Canvas:
-        return _Canvas(deck.slides.add_slide(layout), document, options)
+        return _Canvas(deck.slides.add_slide(layout), document, options, images)
 
     if document.title:
         canvas(cover, document.options).cover(document.title, document.subtitle)
