@@ -8,8 +8,8 @@ from pathlib import Path
 
 from expfam.colouring.letters import Alphabet, letters
 from expfam.colouring.painting import painted
+from expfam.documents.legend import legend, legend_table
 from expfam.style import Options
-from expfam.style.legend import legend, legend_table
 from families.lookup import generic
 from families.notations import ROLE_SYMBOLS
 from proofs.claims import Setting

@@ -4,7 +4,7 @@ import pytest
 
 import expfam
 from expfam.api.code import card_source
-from expfam.api.request import Request
+from expfam.request import Request
 
 SOURCE = (Path(__file__).parent / "losses.txt").read_text()
 NORMALS = "KL(normal(mean=m1, sd=s1) || normal(mean=m2, sd=s2))"

@@ -14,8 +14,8 @@ import pytest
 import scipy.special
 
 from expfam.api.code import Code
-from expfam.api.request import Request
 from expfam.figures.scene import scene_of
+from expfam.request import Request
 from families.catalog import catalog
 from families.model import assigned
 from families.results import results
