@@ -10,7 +10,8 @@ from flint import fmpq
 from symbolic.kernel import forms
 from symbolic.kernel.forms import Form, Monomial
 from symbolic.terms import Op, Term, is_op, op
-from symbolic.textbook.features import HYPERBOLIC, heads
+from symbolic.textbook.features import HYPERBOLIC
+from symbolic.trees import heads
 
 if TYPE_CHECKING:
     from symbolic.textbook.writer import Writer

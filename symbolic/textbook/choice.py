@@ -7,14 +7,14 @@ from symbolic.conditions import Domain
 from symbolic.errors import OutOfBudget
 from symbolic.kernel import Context, context
 from symbolic.kernel.defined import conditions_of
-from symbolic.terms import Op, Term, op, parts
+from symbolic.terms import Op, Term, op
 from symbolic.textbook.chunks import chunks_of
-from symbolic.textbook.features import heads, members
+from symbolic.textbook.features import members
 from symbolic.textbook.indexed import with_plain_indices
 from symbolic.textbook.measure import cost
 from symbolic.textbook.summands import spelt_alike
 from symbolic.textbook.writer import Writer, attempt
-from symbolic.trees import rewrite, substitute
+from symbolic.trees import heads, substitute, without_guards
 
 
 def textbook(term: Term, domain: Domain = ()) -> Term:
@@ -31,7 +31,7 @@ def _chosen(term: Term, domain: Domain) -> Term:
         return term
     kernel = context(domain)
     if "guarded" in heads(term):
-        written = _chosen(rewrite(term, lambda node: parts(node, "guarded")[0]), domain)
+        written = _chosen(without_guards(term), domain)
         needs_guard = term.head == "guarded" or kernel.undischarged(written)
         return op("guarded", written, *conditions_of(term)) if needs_guard else written
     for candidate in _ranked(term, kernel):
@@ -78,12 +78,13 @@ def _is_defined(kernel: Context, candidate: Term, term: Term) -> bool:
     """Wherever the term is. A series stays one atom, so it converges where the term's does."""
     own = set(conditions_of(term))
     has_series = any("exists" in heads(condition) for condition in own)
-    new = {
+    new = [
         c
         for c in conditions_of(candidate)
         if c not in own and not (has_series and "exists" in heads(c))
-    }
-    if not new or not (unproved := new.intersection(kernel.undischarged(candidate))):
+    ]
+    if not new or not (unproved := kernel.undischarged(op("guarded", candidate, *new))):
         return True
     needed = [c for c in kernel.undischarged(term) if "exists" not in heads(c)]
-    return bool(needed) and unproved.isdisjoint(kernel.assuming(*needed).undischarged(candidate))
+    narrower = kernel.assuming(*needed)
+    return bool(needed) and not narrower.undischarged(op("guarded", candidate, *unproved))

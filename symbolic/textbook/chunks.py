@@ -10,9 +10,9 @@ from typing import NamedTuple
 from symbolic.kernel import Context
 from symbolic.kernel.entries import is_listed
 from symbolic.shapes import shape
-from symbolic.terms import Num, Op, Sym, Term, add, is_op, mul, op, parts
-from symbolic.textbook.features import is_tall, members
-from symbolic.trees import subterms
+from symbolic.terms import Num, Sym, Term, add, is_op, mul, op, parts
+from symbolic.textbook.features import base_of, is_tall, members
+from symbolic.trees import calls, has_head
 
 _MAX_CHUNKS = 4
 _MAX_SIZE = 60
@@ -40,14 +40,11 @@ def chunks_of(term: Term, kernel: Context) -> list[Chunk]:
 
 def _enclosed(term: Term) -> Iterator[Term]:
     """The sums of one member that are divided by, inverted, or under a logarithm."""
-    for part in subterms(term):
-        if isinstance(part, Op) and part.head in ("div", "log", "inverse", "det"):
-            for factor in parts(part.args[-1], "mul"):
-                inner = parts(factor, "pow")[0]
-                is_small = inner.size <= _MAX_SIZE and len(members(inner)) < 2
+    for call in calls(term, "div", "log", "inverse", "det"):
+        for inner in map(base_of, parts(call.args[-1], "mul")):
+            if is_op(inner, "add") and inner.size <= _MAX_SIZE and len(members(inner)) < 2:
                 is_free = len(inner.free) > 1 and inner.free <= term.free
-                is_flat = not is_listed(inner) and (shape(inner) or not is_tall(inner))
-                if is_op(inner, "add") and is_small and is_free and is_flat:
+                if is_free and not is_listed(inner) and (shape(inner) or not is_tall(inner)):
                     yield inner
 
 
@@ -58,7 +55,7 @@ def _solved(whole: Term, kernel: Context) -> Chunk | None:
         rest = add(*(other for other in summands if other is not summand))
         if not isinstance(symbol, Sym) or shape(symbol) != shape(whole) or symbol in rest.free:
             continue
-        is_curved = all(isinstance(c, Num) for c in weights) and _is_curved(rest)
+        is_curved = all(isinstance(c, Num) for c in weights) and has_head(rest, "pow", "dot")
         if len(shape(whole)) == 2 or (is_curved and not shape(whole)):
             offset = rest / mul(*weights)
             name = symbol.but(name=symbol.name + "'")
@@ -67,7 +64,3 @@ def _solved(whole: Term, kernel: Context) -> Chunk | None:
                 if kernel.holds(op("posdef", value) if shape(whole) else op("gt", value, 0)):
                     return Chunk(name, value, symbol, sign * name - offset)
     return None
-
-
-def _is_curved(term: Term) -> bool:
-    return any(is_op(part, "pow", "dot") for part in subterms(term))

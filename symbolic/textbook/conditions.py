@@ -5,7 +5,7 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 
-from symbolic.conditions import Domain, comparison
+from symbolic.conditions import MIRRORED, Domain, comparison, conjuncts, in_range
 from symbolic.errors import OutOfBudget, Unsupported
 from symbolic.kernel import Context, context
 from symbolic.kernel.defined import is_infinite
@@ -14,19 +14,17 @@ from symbolic.shapes import shape
 from symbolic.terms import ONE, Num, Op, Term, add, exp, is_op, log, mul, op, parts
 from symbolic.textbook.choice import textbook
 from symbolic.textbook.features import is_letter
-from symbolic.textbook.indexed import within
 from symbolic.textbook.measure import SYMBOL, cost
 from symbolic.textbook.summands import reading_order
 from symbolic.textbook.tensors import without_index
 from symbolic.trees import fresh_index
 
-_MIRRORED = {"gt": "lt", "ge": "le", "lt": "gt", "le": "ge", "eq": "eq", "ne": "ne"}
 _MAX_COMPARED = 40
 
 
 def textbook_conditions(conditions: Domain, given: Domain = ()) -> Domain:
     """Conditions that hold at the same points of `given`, none of them implied by the others."""
-    written = list(dict.fromkeys(c for whole in conditions for c in _flattened(whole)))
+    written = list(dict.fromkeys(conjuncts(conditions)))
     with suppress(OutOfBudget):
         for condition in list(written):
             place = written.index(condition)
@@ -39,11 +37,6 @@ def textbook_conditions(conditions: Domain, given: Domain = ()) -> Domain:
             if len(written) <= _MAX_COMPARED and _is_redundant(context(given), others, condition):
                 written = others
     return _bounds_paired(written)
-
-
-def _flattened(condition: Term) -> Iterator[Term]:
-    for part in parts(condition, "and"):
-        yield from _flattened(part) if is_op(part, "and") else (part,)
 
 
 def _difficulty(condition: Term) -> tuple[int, int]:
@@ -83,7 +76,7 @@ def _restated(condition: Term, known: Domain) -> list[Term]:
 
 def _awkwardness(condition: Term) -> float:
     """Best is a letter against a number; next, a number on the right or a parameter alone."""
-    if not isinstance(condition, Op) or condition.head not in _MIRRORED:
+    if not isinstance(condition, Op) or condition.head not in MIRRORED:
         return cost(condition)
     left, right = condition.args
     if is_letter(left) and not right.free:
@@ -107,10 +100,10 @@ def _ways(condition: Term, kernel: Context) -> Iterator[list[Term]]:
             if head == "posdef":
                 yield [op(head, textbook(value / _content(kernel.simplify(value)), kernel.domain))]
         case Op("forall", (inner, index, low, high)):
-            for way in _ways(inner, kernel.assuming(*within(index, low, high))):
+            for way in _ways(inner, kernel.assuming(*in_range(index, low, high))):
                 yield [op("forall", part, index, low, high) for part in way]
                 yield [without_index(part, index) for part in way]
-        case Op(head, sides) if head in _MIRRORED and len(shape(condition)) == 1:
+        case Op(head, sides) if head in MIRRORED and len(shape(condition)) == 1:
             i = fresh_index(condition)
             each = Op(head, tuple(entry(side, i) if shape(side) else side for side in sides))
             yield from _ways(op("forall", each, i, ONE, shape(condition)[0]), kernel)
@@ -161,14 +154,14 @@ def _solved(kernel: Context, relation: str, difference: Term) -> Iterator[Compar
         reverse=True,
     )
     for c, left in varying if len(terms) <= 4 else ():
-        head = relation if c > 0 else _MIRRORED[relation]
+        head = relation if c > 0 else MIRRORED[relation]
         right = add(*(-k / c * term for k, term in terms if term is not left))
         if isinstance(left, Op) and left.head in ("exp", "log"):
             yield head, left.args[0], log(right) if left.head == "exp" else exp(right)
         yield head, left, right
     above = add(*(c * term for c, term in terms if c > 0))
     below = add(*(-c * term for c, term in terms if c < 0))
-    yield (relation, above, below) if above.free else (_MIRRORED[relation], below, above)
+    yield (relation, above, below) if above.free else (MIRRORED[relation], below, above)
 
 
 def _bounds_paired(conditions: list[Term]) -> Domain:
@@ -176,7 +169,7 @@ def _bounds_paired(conditions: list[Term]) -> Domain:
     first: dict[Term, int] = {}
 
     def place(condition: Term) -> tuple[int, bool]:
-        subject = parts(condition, getattr(condition, "head", ""))[:1] or (condition,)
-        return first.setdefault(subject[0], len(first)), is_op(condition, "lt", "le")
+        subject = condition.args[0] if isinstance(condition, Op) and condition.args else condition
+        return first.setdefault(subject, len(first)), is_op(condition, "lt", "le")
 
     return tuple(sorted(conditions, key=place))

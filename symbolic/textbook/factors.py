@@ -11,9 +11,9 @@ from symbolic.kernel.forms import Exponent
 from symbolic.shapes import shape
 from symbolic.terms import HALF, ZERO, E, Num, Op, Sym, Term, is_op, mul, op, parts
 from symbolic.textbook import features as f
-from symbolic.textbook.features import heads
 from symbolic.textbook.measure import SYMBOL, cost
 from symbolic.textbook.summands import negated, reading_order
+from symbolic.trees import heads
 
 Factors: TypeAlias = list[tuple[Term, Exponent]]
 

@@ -12,13 +12,6 @@ ARCS = frozenset({"atan", "asin", "acos", "atanh", "asinh", "acosh"})
 HYPERBOLIC = frozenset({"sinh", "cosh", "tanh", "coth", "sech", "csch"})
 
 
-@lru_cache(maxsize=1 << 16)
-def heads(term: Term) -> frozenset[str]:
-    if not isinstance(term, Op):
-        return frozenset()
-    return frozenset({term.head}).union(*map(heads, term.args))
-
-
 @lru_cache(maxsize=1 << 14)
 def members(term: Term) -> list[int]:
     return sorted({symbol.member for symbol in term.free if symbol.member})
@@ -61,6 +54,7 @@ def base_of(term: Term) -> Term:
     return parts(term, "pow")[0]
 
 
+@lru_cache(maxsize=1 << 14)
 def is_tall(term: Term) -> bool:
     """Whether a fraction stands in it, other than in an exponent or a function's argument."""
     match term:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from symbolic.conditions import Domain
+from symbolic.conditions import in_range
 from symbolic.kernel import forms, relations
 from symbolic.kernel.defined import is_infinite
 from symbolic.kernel.entries import entry
@@ -13,11 +13,10 @@ from symbolic.kernel.forms import Form, Monomial
 from symbolic.shapes import shape
 from symbolic.terms import BINDERS, ONE, Op, Sym, Term, is_op, op, parts
 from symbolic.textbook.factors import factors_of, multiplied
-from symbolic.textbook.features import heads
 from symbolic.textbook.linear import linear_terms
 from symbolic.textbook.measure import best
 from symbolic.textbook.summands import summed
-from symbolic.trees import free_symbols, fresh_index, substitute, subterms
+from symbolic.trees import calls, free_symbols, fresh_index, heads, substitute, subterms
 
 if TYPE_CHECKING:
     from symbolic.textbook.writer import Writer
@@ -32,7 +31,7 @@ def is_series(binder: Op) -> bool:
 def series(w: Writer, binder: Op) -> Term:
     """A sum or integral as it stands, its body written knowing the range of its variable."""
     body, variable, low, high = binder.args
-    own = [p.args[1] for p in subterms(w.source) if isinstance(p, Op) and is_series(p)]
+    own = [p.args[1] for p in calls(w.source, "sum", "integral") if is_series(p)]
     if (
         isinstance(variable, Sym)
         and variable.role.startswith("bound")
@@ -40,18 +39,16 @@ def series(w: Writer, binder: Op) -> Term:
         and own[0] not in binder.free
     ):
         body, variable = substitute(body, {variable: own[0]}), own[0]
-    known = [c for i in free_symbols(binder) if i in w.n.ranges for c in within(i, *w.n.ranges[i])]
+    known = [
+        c for i in free_symbols(binder) if i in w.n.ranges for c in in_range(i, *w.n.ranges[i])
+    ]
     if binder.head == "sum":
-        known += within(variable, low, high)
+        known += in_range(variable, low, high)
     else:
         known += [op("lt", low, variable), op("lt", variable, high)]
     body = w.assuming(body, [condition for condition in known if not is_infinite(condition)])
     tidy = _bound(w, binder.head, body, variable, low, high)
     return tidy if relations.vanishes(w.n, w.n.form(tidy - binder)) else binder
-
-
-def within(index: Term, low: Term, high: Term) -> Domain:
-    return op("integer", index), op("le", low, index), op("le", index, high)
 
 
 def _bound(w: Writer, head: str, body: Term, variable: Term, *limits: Term) -> Term:
@@ -121,9 +118,7 @@ def _sum_of(w: Writer, body: Term, index: Sym) -> Term:
 
 def with_plain_indices(term: Term, source: Term) -> Term:
     """The kernel's indices renamed i, j, k from the outside in. A count from 0 keeps its letter."""
-
-    binders = (p for p in subterms(source) if isinstance(p, Op) and p.head == "sum")
-    counters = {b.args[2]: b.args[1] for b in binders if b.args[2] is not ONE}
+    counters = {b.args[2]: b.args[1] for b in calls(source, "sum") if b.args[2] is not ONE}
 
     def renamed(node: Term, taken: tuple[Term, ...]) -> Term:
         if not isinstance(node, Op) or heads(node).isdisjoint(BINDERS):

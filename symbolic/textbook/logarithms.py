@@ -10,7 +10,7 @@ from flint import fmpq
 from symbolic.kernel import forms
 from symbolic.kernel.forms import Form, Monomial
 from symbolic.terms import ONE, ZERO, E, Num, Op, Term, is_op, op
-from symbolic.textbook.features import is_negative, kind_in_logarithm
+from symbolic.textbook.features import is_comparison, is_negative, kind_in_logarithm
 from symbolic.textbook.linear import linear_terms
 from symbolic.textbook.measure import best
 from symbolic.textbook.summands import negated, summed, with_plus
@@ -66,15 +66,19 @@ def _letters(inner: Term) -> object:
 def _one(w: Writer, weight: Form, logs: Logs) -> Term:
     found = []
     sizes = {abs(c) for c in logs.values()} | {fmpq(1) for inner in logs if isinstance(inner, Num)}
-    for scale in (sign * size for size in sorted(sizes) for sign in _sides(logs)):
-        if any((c / scale).q > 2 or abs(c / scale) > _MAX_EXPONENT for c in logs.values()):
+    for size in sorted(sizes):
+        if any((c / size).q > 2 or abs(c / size) > _MAX_EXPONENT for c in logs.values()):
             continue
-        inner = w.product(fmpq(1), {a: forms.exponent(c / scale) for a, c in logs.items()})
-        if inner is ONE:
-            return ZERO
-        found.append(with_plus(w.times(forms.scale(weight, scale), {}, of(inner))))
-        if (x := _artanh_argument(inner)) is not None:
-            found.append(w.times(forms.scale(weight, 2 * scale), {}, op("atanh", x)))
+        for sign in _sides(logs):
+            powers = {a: forms.exponent(sign * c / size) for a, c in logs.items()}
+            if (inner := w.product(fmpq(1), powers)) is ONE:
+                return ZERO
+            outside = forms.scale(weight, sign * size)
+            found.append(with_plus(w.times(outside, {}, of(inner))))
+            if (x := _artanh_argument(inner)) is not None:
+                found.append(w.times(forms.scale(outside, 2), {}, op("atanh", x)))
+            elif len(weight) == 1 and is_comparison(inner):
+                break  # the other side would be turned into this one
     return best(found or [summed(_one(w, weight, {a: c}) for a, c in logs.items())])
 
 

@@ -6,7 +6,7 @@ from math import gcd
 
 from symbolic.terms import BINDERS, MINUS_ONE, ONE, TWO, Num, Op, Term, is_op, parts
 from symbolic.textbook import features as f
-from symbolic.textbook.features import heads
+from symbolic.trees import heads
 
 SYMBOL = 20
 _SIGN, _LEADING_MINUS, _BAR, _BRACKET, _CALL = 10, 8, 14, 16, 30
@@ -187,6 +187,7 @@ def _logarithm_of_ratio(argument: Term) -> int:
     return 0
 
 
+@lru_cache(maxsize=1 << 12)
 def _factors(term: Term, below: bool = True) -> list[Term]:
     """Those above the bar, and perhaps those below it and under a root."""
     match term:

@@ -14,9 +14,9 @@ from symbolic.kernel.forms import Exponent, Form, Powers
 from symbolic.terms import ONE, E, Op, Term, by_order, is_op, mul, op, parts
 from symbolic.textbook import angles, brackets, sums
 from symbolic.textbook.factors import Factors, product_of
-from symbolic.textbook.features import heads
 from symbolic.textbook.measure import best, cost
 from symbolic.textbook.summands import one_last
+from symbolic.trees import heads
 
 if TYPE_CHECKING:
     from symbolic.textbook.writer import Writer

@@ -6,10 +6,23 @@ from functools import lru_cache
 from typing import Any
 
 from symbolic.shapes import shape
-from symbolic.terms import MINUS_ONE, ONE, ZERO, Num, Op, Term, as_integer, is_op, mul, op, parts
+from symbolic.terms import (
+    MINUS_ONE,
+    ONE,
+    ZERO,
+    Num,
+    Op,
+    Sym,
+    Term,
+    as_integer,
+    is_op,
+    mul,
+    op,
+    parts,
+)
 from symbolic.textbook import features as f
-from symbolic.textbook.features import heads, is_letter, is_negative, members
-from symbolic.trees import rewrite, subterms
+from symbolic.textbook.features import is_letter, is_negative, members
+from symbolic.trees import calls, heads, rewrite, sizes_of
 
 
 class _Kind(IntEnum):
@@ -43,7 +56,12 @@ def summed(summands: Iterable[Term]) -> Term:
     terms = [part for summand in summands for part in parts(summand, "add") if part is not ZERO]
     if len(terms) < 2:
         return terms[0] if terms else ZERO
-    terms.sort(key=_order)
+    return _arranged(*sorted(terms, key=_order))
+
+
+@lru_cache(maxsize=1 << 12)
+def _arranged(*summands: Term) -> Term:
+    terms = list(summands)
     if any("log" in heads(term) for term in terms):
         terms = _ratios_alike(terms)
     if terms[0] is ONE and not _follow_one(terms[1:]):
@@ -101,13 +119,17 @@ def _kind(term: Term) -> _Kind:
     return _Kind.VECTORS if "dot" in inside else _Kind.ALGEBRAIC
 
 
-@lru_cache(maxsize=1 << 14)
 def reading_order(term: Term) -> tuple[Any, ...]:
     """Constants and Latin letters first and the sample last; then by member and component."""
-    sizes = {size for symbol in term.free for length in symbol.shape for size in length.free}
-    letters = [s for s in term.free if s not in sizes and not s.role.startswith("index")]
-    places = [(s.mark, s.role == "x", bool(s.role), len(s.name) > 1, s.order) for s in letters]
-    return sorted(places), term.order
+    return _places(term.free), term.order
+
+
+@lru_cache(maxsize=1 << 12)
+def _places(symbols: frozenset[Sym]) -> list[tuple[Any, ...]]:
+    letters = (s for s in symbols - sizes_of(symbols) if not s.role.startswith("index"))
+    return sorted(
+        [(s.mark, s.role == "x", bool(s.role), len(s.name) > 1, s.order) for s in letters]
+    )
 
 
 def _follow_one(terms: list[Term]) -> bool:
@@ -133,7 +155,7 @@ def spelt_alike(term: Term) -> Term:
     def likeness(total: Op) -> object:
         return heads(total) - {"index"}, {symbol.but(member=0) for symbol in f.coordinates(total)}
 
-    sums = [part for part in subterms(term) if isinstance(part, Op) and part.head == "add"]
+    sums = calls(term, "add")
     late = [likeness(total) for total in sums if total.args[-1] is ONE]
     early = {total for total in sums if total.args[0] is ONE and likeness(total) in late}
     return rewrite(term, lambda node: one_last(node) if node in early else node) if early else term

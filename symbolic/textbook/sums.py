@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from functools import lru_cache, reduce
 from typing import TYPE_CHECKING
@@ -13,10 +14,11 @@ from symbolic.kernel.forms import Form, Monomial
 from symbolic.shapes import shape
 from symbolic.terms import Op, Term, is_op, op
 from symbolic.textbook import logarithms
-from symbolic.textbook.features import heads, is_differential, is_letter
+from symbolic.textbook.features import is_differential, is_letter
 from symbolic.textbook.linear import linear_terms, replaced
 from symbolic.textbook.measure import SYMBOL, best, cost
 from symbolic.textbook.summands import summed
+from symbolic.trees import heads
 
 if TYPE_CHECKING:
     from symbolic.textbook.writer import Writer
@@ -149,7 +151,9 @@ def factored(w: Writer, form: Form) -> Iterator[Term]:
 
 def collapsed(w: Writer, form: Form) -> Iterator[Term]:
     """A sum that falls into several brackets, or into a power of one."""
-    if len(form) > 2 and not is_mixed(form) and (found := _factors(w, form)):
+    if len(form) < 3 or is_mixed(form) or _is_irreducible(form):
+        return
+    if found := _factors(w, form):
         brackets = {a: e for a, e in found[1].items() if is_op(a, "add") and e >= 1}
         is_short = sum(len(forms.inside(a)) for a in brackets) <= len(form)
         has_both = any(is_op(a, "exp") for a in found[1]) and any(
@@ -160,8 +164,9 @@ def collapsed(w: Writer, form: Form) -> Iterator[Term]:
 
 
 def _factors(w: Writer, form: Form) -> tuple[fmpq, forms.Powers] | None:
-    if len(form) == 2 and not any(map(_divides, form)):
-        return None
+    if not any(map(_divides, form)):
+        if len(form) == 2 or (_is_irreducible(form) and not frozenset.intersection(*form)):
+            return None
     below = {atom for monomial in form for atom in fractions.denominators(monomial)}
     if not w.may_search(form) or len(below) > _MAX_DENOMINATORS:
         return None
@@ -173,6 +178,12 @@ def _factors(w: Writer, form: Form) -> tuple[fmpq, forms.Powers] | None:
     sizes = [len(forms.inside(a)) for a, e in powers.items() if is_op(a, "add") and e > 0]
     is_itself = list(powers.values()) == [1] and sizes and abs(coefficient) == 1
     return None if is_itself or sum(sizes) > len(form) + 2 else (coefficient, powers)
+
+
+def _is_irreducible(form: Form) -> bool:
+    """But for a common factor: so it is if some atom stands just once, in the first power."""
+    counts = Counter([atom for monomial in form for atom, _ in monomial])
+    return any(power == 1 == counts[atom] for monomial in form for atom, power in monomial)
 
 
 def _without(monomial: Monomial, common: forms.Powers) -> Monomial:

@@ -7,20 +7,19 @@ from typing import TYPE_CHECKING
 
 from flint import fmpq
 
-from symbolic.functions import FUNCTIONS
+from symbolic.functions import ENTRYWISE
 from symbolic.kernel import forms, fractions, matrices
 from symbolic.kernel.entries import entry, is_listed, items
 from symbolic.shapes import shape
-from symbolic.terms import ONE, Op, Sym, Term, is_op, mul, op, parts
+from symbolic.terms import ONE, Op, Sym, Term, is_op, mul, op
 from symbolic.textbook.factors import factors_of, multiplied
 from symbolic.textbook.features import is_negative, is_tall, last_factor
 from symbolic.textbook.measure import cost
-from symbolic.trees import rewrite, subterms
+from symbolic.trees import calls, replaced
 
 if TYPE_CHECKING:
     from symbolic.textbook.writer import Writer
 
-_ENTRYWISE = frozenset({"add", "mul", "div", "pow", "each", "ones", *FUNCTIONS})
 _WORTH_FACTORING = 0.8
 _MAX_FACTORED_ENTRIES = 36
 
@@ -31,14 +30,13 @@ def written(w: Writer, tensor: Term) -> Term:
     found = matrices.combination(w.n, tensor)
     if not found:
         return w.n.canonical(tensor)
-    if len(shape(tensor)) == 1 and any(is_op(word, *_ENTRYWISE) for word in found):
-        return by_entries(w, tensor)
-    if any(is_op(word, "each") for word in found):
-        return by_entries(w, tensor)
+    by_formula = ("each", "ones", *ENTRYWISE) if len(shape(tensor)) == 1 else ("each",)
+    if any(is_op(word, *by_formula) for word in found):
+        return _by_entries(w, tensor)
     return w.form(forms.total(forms.multiply(c, forms.single(word)) for word, c in found.items()))
 
 
-def by_entries(w: Writer, tensor: Term) -> Term:
+def _by_entries(w: Writer, tensor: Term) -> Term:
     indices = w.n.open_indices(tensor)
     body = w.form(w.normal(entry(tensor, *indices)))
     for index in reversed(indices):
@@ -59,12 +57,8 @@ def whole(vector: Term) -> Term:
 
 def without_index(term: Term, index: Term) -> Term:
     """With each vector in place of its entry."""
-
-    def whole(node: Term) -> Term:
-        vector, *indices = parts(node, "index")
-        return vector if indices == [index] else node
-
-    return rewrite(term, whole)
+    entries = (call for call in calls(term, "index") if call.args[1:] == (index,))
+    return replaced(term, {call: call.args[0] for call in entries})
 
 
 def _listed(w: Writer, tensor: Term) -> Term:
@@ -91,5 +85,5 @@ def _listed(w: Writer, tensor: Term) -> Term:
         return w.product(number, common, op("list", *inner))
 
     factored = taken_out(size)
-    is_clumsy = any(is_op(p, "add") and is_tall(p) for p in subterms(last_factor(factored)))
+    is_clumsy = any(map(is_tall, calls(last_factor(factored), "add")))
     return plain if is_clumsy or cost(factored) > _WORTH_FACTORING * cost(plain) else factored

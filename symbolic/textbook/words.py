@@ -18,21 +18,21 @@ from symbolic.textbook.features import members
 from symbolic.textbook.linear import linear_terms
 from symbolic.textbook.measure import cost
 from symbolic.textbook.summands import negated
-from symbolic.trees import rewrite
+from symbolic.trees import replaced
 
 if TYPE_CHECKING:
     from symbolic.textbook.writer import Writer
 
 Letters = tuple[Term, ...]
 
-_PRODUCTS = ("dot", "trace", "matmul", "outer")
-HEADS = frozenset({*_PRODUCTS, "det", "inverse", "transpose", "diag", "index"})
+PRODUCTS = ("dot", "trace", "matmul", "outer")
+HEADS = frozenset({*PRODUCTS, "det", "inverse", "transpose", "diag", "index"})
 _MAX_WORDS = 16
 
 
 def written(w: Writer, atom: Op) -> Term:
     """With each letter written, in the best of the word's spellings."""
-    if atom.head not in _PRODUCTS:
+    if atom.head not in PRODUCTS:
         return op(atom.head, *(_letter(w, letter) for letter in atom.args))
     ways = [tuple(_letter(w, letter) for letter in way) for way in _spellings(w, atom)]
     letters = min(ways, key=_disorder)
@@ -93,7 +93,7 @@ class _Weighted(NamedTuple):
 def merged(w: Writer, form: Form) -> Iterator[Term]:
     """Two words made one: by completing a square if that can be done, or else by a bracket."""
     alike: dict[tuple[Monomial, str], list[_Weighted]] = {}
-    for rest, atom, c in linear_terms(form, *_PRODUCTS, "diag"):
+    for rest, atom, c in linear_terms(form, *PRODUCTS, "diag"):
         alike.setdefault((rest, atom.head), []).append(_Weighted(c, atom))
     for rule in (_squares, _brackets):
         for (rest, _), words in alike.items():
@@ -143,7 +143,7 @@ def _around(middle: Letters, side: Term) -> Op:
 
 
 def _replacing(word: Op, old: Term, new: Term) -> Op:
-    return Op(word.head, tuple(rewrite(a, lambda x: new if x is old else x) for a in word.args))
+    return Op(word.head, tuple(replaced(argument, {old: new}) for argument in word.args))
 
 
 def _centred(word: Op) -> tuple[Letters, Letters]:

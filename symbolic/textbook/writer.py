@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from typing import TypeVar
@@ -33,37 +33,41 @@ from symbolic.textbook import (
     words,
 )
 from symbolic.textbook.factors import factors_of, like_terms_added, multiplied, product_of
-from symbolic.textbook.features import GAMMAS, PSI, heads, members
+from symbolic.textbook.features import GAMMAS, PSI, members
 from symbolic.textbook.measure import SYMBOL, best, cost, cost_in_a_sum
 from symbolic.textbook.products import Product
 from symbolic.textbook.summands import negated, one_last, summed, with_plus
-from symbolic.trees import subterms
+from symbolic.trees import heads, subterms
 
 T = TypeVar("T")
 Rule = Callable[["Writer", Form], Iterator[Term]]
 
-_DECISIVE: tuple[Rule, ...] = (
-    angles.merged,
-    logarithms.of_shares,
-    radicals.conjugate_logarithms,
-    sums.collapsed,
+Rules = tuple[tuple[Rule, Collection[str]], ...]
+"""Each rule is tried only on forms that hold one of its heads, if it lists any."""
+
+_DECISIVE: Rules = (
+    (angles.merged, ("exp", "cos")),
+    (logarithms.of_shares, ("log",)),
+    (radicals.conjugate_logarithms, ("pow",)),
+    (sums.collapsed, ()),
 )
-"""Rules whose first proposal ends the search."""
-_RULES: tuple[Rule, ...] = (radicals.rationalised, radicals.area_functions)
-_RULES_FOR_SUMS: tuple[Rule, ...] = (
-    words.merged,
-    indexed.merged_sums,
-    logarithms.absorbing,
-    sums.bessel_recurrence,
-    sums.collected,
-    partitions.split,
-    sums.common_factor,
-    sums.factored,
+"""Rules for sums whose first proposal ends the search."""
+_FOR_ROOTS: Rules = ((radicals.rationalised, ("pow",)), (radicals.area_functions, ("pow",)))
+_FOR_SUMS: Rules = (
+    *_FOR_ROOTS,
+    (words.merged, (*words.PRODUCTS, "diag")),
+    (indexed.merged_sums, ("sum",)),
+    (logarithms.absorbing, ("log",)),
+    (sums.bessel_recurrence, ("besseli",)),
+    (sums.collected, ()),
+    (partitions.split, ()),
+    (sums.common_factor, ()),
+    (sums.factored, ()),
 )
 _EFFORT = 1500  # terms of forms that are searched in full; a count, so that output never varies
 _MAX_GROWTH = 3  # terms of the normal form for each node of the term
 _MAX_REDUNDANCY = 1.6  # a term much longer than its written normal form has no useful structure
-_CLEARLY_BETTER = 0.98
+_CLEARLY_BETTER, _MUCH_WORSE, _SHORT = 0.98, 1.15, 15 * SYMBOL
 _MAX_SEARCHED = 24
 _MAX_SIGNED = 16
 _SIGNED = frozenset({"add", "mul", "div", "pow", "sqrt", "exp", "index", "sum", "pi", "cos", "sin"})
@@ -103,6 +107,8 @@ class Writer:
             return [attempt(self._restructured, term) or term]
         is_settled = normal is term or is_op(normal, "list", "each") or cost(normal) <= 3 * SYMBOL
         if is_settled or term.size > _MAX_REDUNDANCY * normal.size:
+            return [normal]
+        if cost(normal) < min(_SHORT, cost(term) / _MUCH_WORSE):
             return [normal]
         own = attempt(self._restructured, term) or normal
         is_better = cost(own) + SYMBOL / 3 < _CLEARLY_BETTER * cost(normal)
@@ -151,14 +157,23 @@ class Writer:
         yield from self._aliases(form)
         if sums.is_plain(form):
             yield self._term_by_term(form)
-        elif found := next((term for rule in _DECISIVE for term in rule(self, form)), None):
+            return
+        present = {head for monomial in form for atom, _ in monomial for head in heads(atom)}
+
+        def by(rules: Rules) -> Iterator[Term]:
+            for rule, wanted in rules:
+                if not wanted or not present.isdisjoint(wanted):
+                    yield from rule(self, form)
+
+        if len(form) > 1 and (found := next(by(_DECISIVE), None)):
             yield found
+            return
+        if not sums.is_mixed(form):
+            yield self._term_by_term(form)
+        if self._effort > 0:
+            yield from by(_FOR_SUMS if len(form) > 1 else _FOR_ROOTS)
         else:
-            if not sums.is_mixed(form):
-                yield self._term_by_term(form)
-            rules = _RULES + _RULES_FOR_SUMS if len(form) > 1 else _RULES
-            for rule in rules if self._effort > 0 else (sums.collected,):
-                yield from rule(self, form)
+            yield from sums.collected(self, form)
 
     def _term_by_term(self, form: Form) -> Term:
         return summed(self.product(c, dict(monomial)) for monomial, c in form.items())
@@ -184,8 +199,10 @@ class Writer:
         if len(form) == 1:
             [(monomial, coefficient)] = form.items()
             return self.product(coefficient, products.joined(dict(monomial), powers), *written)
-        coefficient, own = self.factor(form)
         whole = self.product(fmpq(1), powers, self.form(form), *written)
+        if sums.is_plain(form):
+            return whole
+        coefficient, own = self.factor(form)
         return best((self.product(coefficient, products.joined(own, powers), *written), whole))
 
     def factor(self, form: Form) -> tuple[fmpq, Powers]:
