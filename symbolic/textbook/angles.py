@@ -26,20 +26,24 @@ def merged(w: Writer, form: Form) -> Iterator[Term]:
 
 def contracted(w: Writer, form: Form) -> Form:
     """With pairs of terms joined by the addition theorems, or into sinh and cosh."""
-    if not any(is_op(atom, "exp", "cos") for monomial in form for atom, _ in monomial):
-        return form
     left = dict(form)
     joined: list[Form] = []
     for monomial, c in forms.ordered(form):
-        for partner, ratio, whole in (*_added(monomial), *_hyperbolic(w, monomial)):
-            if monomial in left and left.get(partner) == c * ratio:
+        for partner, whole in (*_added(form, monomial), *_hyperbolic(w, form, monomial)):
+            if monomial in left and partner in left:
                 del left[monomial], left[partner]
                 joined.append(forms.scale(whole, c))
     return forms.add(left, *joined)
 
 
-def _added(monomial: Monomial) -> Iterator[tuple[Monomial, int, Form]]:
-    """The term that completes this one, the ratio of their coefficients, and their sum."""
+def _sign(form: Form, monomial: Monomial, partner: Monomial) -> int:
+    """The ratio of their coefficients if it is ±1, and otherwise 0."""
+    other = form.get(partner, 0)
+    return (other == form[monomial]) - (other == -form[monomial]) if other else 0
+
+
+def _added(form: Form, monomial: Monomial) -> Iterator[tuple[Monomial, Form]]:
+    """The term that completes this one, and their sum over this one's coefficient."""
     waves = [a for a, e in monomial if e == 1 and isinstance(a, Op) and a.head in _OTHER]
     if len(waves) != 2:
         return
@@ -47,17 +51,18 @@ def _added(monomial: Monomial) -> Iterator[tuple[Monomial, int, Form]]:
     if second.head == "cos" and first.args != second.args:
         rest = monomial - {(first, 1), (second, 1)}
         partner = rest | {(Op(_OTHER[wave.head], wave.args), 1) for wave in waves}
-        for sign in (1, -1):
+        if sign := _sign(form, monomial, partner) * (1 if first.head == "sin" else -1):
             whole = op(first.head, first.args[0] + sign * second.args[0])
-            yield partner, sign if first.head == "sin" else -sign, {rest | {(whole, 1)}: fmpq(1)}
+            yield partner, {rest | {(whole, 1)}: fmpq(1)}
 
 
-def _hyperbolic(w: Writer, monomial: Monomial) -> Iterator[tuple[Monomial, int, Form]]:
+def _hyperbolic(w: Writer, form: Form, monomial: Monomial) -> Iterator[tuple[Monomial, Form]]:
     match [(atom, e) for atom, e in monomial if is_op(atom, "exp")]:
         case [(Op(_, (u,)) as atom, e)] if e > 0 and (e.denominator == 1 or is_hyperbolic(w)):
             rest = monomial - {(atom, e)}
-            for head, sign in (("cosh", 1), ("sinh", -1)):
-                yield rest | {(atom, -e)}, sign, {rest | {(op(head, e * u), 1)}: fmpq(2)}
+            if sign := _sign(form, monomial, partner := rest | {(atom, -e)}):
+                whole = op("cosh" if sign > 0 else "sinh", e * u)
+                yield partner, {rest | {(whole, 1)}: fmpq(2)}
 
 
 def is_hyperbolic(w: Writer) -> bool:

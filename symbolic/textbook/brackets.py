@@ -19,13 +19,16 @@ def signed(w: Writer, coefficient: Exponent, factors: Factors) -> Term:
     """With each bracket turned the way that reads best, and a minus taken into one of them."""
     if len(factors) == 1 and factors[0][1] == 1 == abs(coefficient):
         return multiplied(coefficient, factors)
-    turned: Factors = []
-    for base, exponent in factors:
-        if is_op(base, "add") and exponent.denominator == 1 and _is_backwards(w, base):
-            base, coefficient = negated(base), -coefficient if exponent % 2 else coefficient
-        turned.append((base, exponent))
-    for place, (base, exponent) in enumerate(turned):
-        if coefficient < 0 and abs(exponent) == 1 and is_op(base, "add") and _may_turn(w, base):
+    turned = list(factors)
+    places = [place for place, (base, _) in enumerate(factors) if is_op(base, "add")]
+    for place in places:
+        base, exponent = turned[place]
+        if exponent.denominator == 1 and _is_backwards(w, base):
+            turned[place] = negated(base), exponent
+            coefficient = -coefficient if exponent % 2 else coefficient
+    for place in places:
+        base, exponent = turned[place]
+        if coefficient < 0 and exponent in (1, -1) and _may_turn(w, base):
             coefficient, turned[place] = -coefficient, (negated(base), exponent)
     return multiplied(coefficient, turned)
 

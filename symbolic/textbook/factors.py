@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import filterfalse
 from typing import Any, TypeAlias
 
 from symbolic.errors import Singular
@@ -16,6 +15,7 @@ from symbolic.textbook.summands import negated, reading_order
 from symbolic.trees import heads
 
 Factors: TypeAlias = list[tuple[Term, Exponent]]
+Terms: TypeAlias = tuple[Term, ...]
 
 _MAX_POWER = 1000
 _OPERATORS = f.PSI | f.LOGS | f.ARCS | {"integral", "trace"}
@@ -57,17 +57,17 @@ def factors_of(term: Term) -> tuple[Exponent, Factors]:
     return 1, [(term, 1)]
 
 
-def product_of(factors: Factors) -> tuple[Exponent, Factors]:
+def product_of(factors: Factors, coefficient: Exponent = 1) -> tuple[Exponent, Factors]:
     """With like bases joined, and numbers multiplied out."""
-    coefficient: Exponent = 1
     powers: dict[Term, Exponent] = {}
     for factor, k in factors:
         number, inner = factors_of(factor) if k.denominator == 1 else (1, [(factor, 1)])
         if number != 1:
-            coefficient *= _number_power(number, int(k))
+            coefficient *= number if k == 1 else _number_power(number, int(k))
         for base, exponent in inner:
-            powers[base] = powers.get(base, 0) + exponent * k
-    for base in [base for base in powers if isinstance(base, Num)]:
+            power = k if exponent == 1 else exponent * k
+            powers[base] = powers[base] + power if base in powers else power
+    for base in [base for base in powers if type(base) is Num]:
         if powers[base].denominator == 1:
             coefficient *= _number_power(base.value, int(powers.pop(base)))
         elif powers[base] == HALF.value and base.value and not coefficient.denominator % base.value:
@@ -96,28 +96,35 @@ def multiplied(coefficient: Exponent, factors: Factors) -> Term:
         return Num(coefficient)
     if len(factors) == 1 and factors[0][1] == 1 and abs(coefficient) == 1:
         return factors[0][0] if coefficient > 0 else negated(factors[0][0])
-    ordered = sorted(_with_ratio(factors), key=_order) if factors[1:] else factors
-    raised = [_raised(base, exponent) for base, exponent in ordered if exponent > 0]
-    below = [_raised(base, -exponent) for base, exponent in ordered if exponent < 0]
-    above, after = list(filterfalse(_trails, raised)), list(filter(_trails, raised))
+    above, below, after = _placed(*factors)
     top, bottom = abs(coefficient.numerator), coefficient.denominator
     if not below:
         if bottom == 1 or not above or (after and sum(map(cost, above)) > 4 * SYMBOL):
             return mul(coefficient, *above, *after)
     elif len(after) == 1 and _fits_above(after[0]) and not (above and _are_plain(below)):
-        above, after = above + after, []
-    before: list[Term] = []
+        above, after = above + after, ()
+    before: Terms = ()
     if below and not after and top == 1 and _is_relative_change(above, below):
         before, above = above[:1], above[1:]  # α (β₂ − β₁)/β₁ then needs no bracket
     fraction = op("div", mul(top, *above), mul(bottom, *below))
     return mul(1 if coefficient > 0 else -1, *before, fraction, *after)
 
 
-def _are_plain(factors: list[Term]) -> bool:
+@lru_cache(maxsize=1 << 12)
+def _placed(*factors: tuple[Term, Exponent]) -> tuple[Terms, Terms, Terms]:
+    """In order: those above the bar, those below it, and those that come after the fraction."""
+    places: tuple[list[Term], ...] = [], [], []
+    for base, exponent in sorted(_with_ratio(list(factors)), key=_order):
+        raised = _raised(base, max(exponent, -exponent))
+        places[1 if exponent < 0 else 2 * _trails(raised)].append(raised)
+    return tuple(places[0]), tuple(places[1]), tuple(places[2])
+
+
+def _are_plain(factors: Terms) -> bool:
     return not any(heads(factor) & _TRAILING for factor in factors)
 
 
-def _is_relative_change(above: list[Term], below: list[Term]) -> bool:
+def _is_relative_change(above: Terms, below: Terms) -> bool:
     """A letter times the difference of two members, over letters."""
     match above:
         case [letter, Op("add") as change] if f.is_letter(letter) and len(f.members(change)) > 1:

@@ -10,7 +10,7 @@ from flint import fmpq
 from symbolic.kernel import forms
 from symbolic.kernel.forms import Form, Monomial
 from symbolic.terms import ONE, ZERO, E, Num, Op, Term, is_op, op
-from symbolic.textbook.features import is_comparison, is_negative, kind_in_logarithm
+from symbolic.textbook.features import anonymous, is_comparison, is_negative, kind_in_logarithm
 from symbolic.textbook.linear import linear_terms
 from symbolic.textbook.measure import best
 from symbolic.textbook.summands import negated, summed, with_plus
@@ -47,12 +47,13 @@ def gathered(w: Writer, weight: Form, functions: Form) -> Term:
     logs = {a: c for key, c in forms.ordered(functions) if (a := argument(key))}
     groupings: list[list[Logs]] = []
     kind = kind_in_logarithm
+    is_loose_pair = len(logs) == 2 and (sum(logs.values()) or len(set(map(anonymous, logs))) > 1)
     for key in (lambda _: 0, kind, lambda a: (kind(a), abs(logs[a])), _letters, lambda a: a):
         groups: dict[object, Logs] = {}
         for inner, c in logs.items():
             groups.setdefault(key(inner), {})[inner] = c
         found = list(groups.values())
-        is_worth_trying = len(found) < len(logs) or len(logs) <= 2 or not groupings
+        is_worth_trying = len(found) < len(logs) or is_loose_pair or not groupings
         if is_worth_trying and found not in groupings and max(map(len, found)) <= _MAX_GATHERED:
             groupings.append(found)
     return best(summed(_one(w, weight, group) for group in found) for found in groupings)
@@ -116,13 +117,15 @@ def of_shares(w: Writer, form: Form) -> Iterator[Term]:
 
 def absorbing(w: Writer, form: Form) -> Iterator[Term]:
     """A term taken into a logarithm: 1 as e beside π, and u as eᵘ beside exponentials."""
+    moved: dict[Monomial, Monomial] = {}
     for weight, atom, c in linear_terms(form, "log") if w.may_search(form) else ():
         for outside, inside in _absorbable(atom.args[0]):
             [key] = forms.multiply({weight: c}, outside)
             logged = weight | {(op("log", inside), 1)}
             if key in form and logged not in form and (inside is not E or form[key] == c):
-                yield w.form({logged if m == key else m: k for m, k in form.items()})
-                return
+                moved.setdefault(key, logged)
+    if moved:
+        yield w.form({moved.get(monomial, monomial): c for monomial, c in form.items()})
 
 
 def _absorbable(inner: Term) -> Iterator[tuple[Form, Term]]:

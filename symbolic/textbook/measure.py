@@ -6,7 +6,7 @@ from math import gcd
 
 from symbolic.terms import BINDERS, MINUS_ONE, ONE, TWO, Num, Op, Term, is_op, parts
 from symbolic.textbook import features as f
-from symbolic.trees import heads
+from symbolic.trees import has_head, heads
 
 SYMBOL = 20
 _SIGN, _LEADING_MINUS, _BAR, _BRACKET, _CALL = 10, 8, 14, 16, 30
@@ -39,13 +39,19 @@ def cost(term: Term) -> int:
         return _number(term)
     if not isinstance(term, Op):
         return SYMBOL
-    inner = term.args[:1] if term.head in BINDERS else term.args
-    total = _INK.get(term.head, _CALL) + sum(map(cost, inner))
-    if term.head in _BRACKETING:
-        total += _BRACKET * sum(is_op(part, "add") for part in inner)
-    if term.head not in ("list", "each", "mul"):  # a vector is spelt out only where it stands alone
+    head, arguments = term.head, term.args
+    total = _INK.get(head, _CALL)
+    inner = arguments[:1] if head in BINDERS else arguments
+    for part in inner:
+        total += cost(part)
+        if type(part) is Op and part.head == "add" and head in _BRACKETING:
+            total += _BRACKET
+    if head not in ("list", "each", "mul") and has_head(term, "each", "list"):
+        # A vector is spelt out only where it stands alone.
         total += 3 * _UGLY * any(is_op(part, "each", "list") for part in inner)
-    return total + sum(rule(*term.args) for rule in _RULES.get(term.head, ()))
+    for rule in _RULES.get(head, ()):
+        total += rule(*arguments)
+    return total
 
 
 def _number(number: Num) -> int:
@@ -62,20 +68,26 @@ def _signs(*summands: Term) -> int:
 
 def _uncollected(*summands: Term) -> int:
     """Books write η(1 − η), 2(a + b) and (a − b) ψ(x), though they leave η log η − η."""
-    above = [{f.base_of(factor) for factor in _factors(s, below=False)} for s in summands]
-    calls = [x for factors in above for x in factors if is_op(x, "log", "digamma", "euler_gamma")]
-    if any("log" in heads(summand) for summand in summands):
-        shared = set()
-    else:
-        letters = (
-            {x for x in factors if not is_op(x, "exp", "add", "sqrt", "pi")} for factors in above
-        )
-        shared = set.intersection(*({-x if f.is_negative(x) else x for x in xs} for xs in letters))
-    return 33 * bool(shared - {ONE}) + 35 * (len(calls) - len(set(calls)))
+    letters, calls = zip(*map(_collectable, summands), strict=True)
+    repeated = sum(map(len, calls)) - len(frozenset().union(*calls))
+    return 33 * bool(frozenset.intersection(*letters)) + 35 * repeated
+
+
+@lru_cache(maxsize=1 << 14)
+def _collectable(summand: Term) -> tuple[frozenset[Term], frozenset[Term]]:
+    """The factors that should stand before a bracket: if all terms have them, and if two do."""
+    above = set(map(f.base_of, _factors(summand, below=False)))
+    calls = frozenset([x for x in above if is_op(x, "log", "digamma", "euler_gamma")])
+    if "log" in heads(summand):
+        return frozenset(), calls
+    letters = [x for x in above if not is_op(x, "exp", "add", "sqrt", "pi")]
+    return frozenset([-x if f.is_negative(x) else x for x in letters]) - {ONE}, calls
 
 
 def _repeated_ratio(*summands: Term) -> int:
     """In x/y − log(x/y) − 1 the ratio is read once."""
+    if not any("log" in heads(summand) for summand in summands):
+        return 0
     lasts = [f.last_factor(summand) for summand in summands if len(parts(summand, "mul")) < 3]
     ratios = [set(parts(last, "div")) for last in lasts if is_op(last, "div")]
     logged = (parts(last, "log")[0] for last in lasts if is_op(last, "log"))
@@ -96,8 +108,8 @@ def _echo(*factors: Term) -> int:
 
 
 def _brackets(*factors: Term) -> int:
-    brackets = (factor for factor in factors if isinstance(factor, Op) and factor.head == "add")
-    return sum(_bracket(inner, [x for x in factors if x is not inner]) for inner in brackets)
+    brackets = [factor for factor in factors if isinstance(factor, Op) and factor.head == "add"]
+    return sum([_bracket(inner, [x for x in factors if x is not inner]) for inner in brackets])
 
 
 def _bracket(inner: Op, beside: list[Term]) -> int:
@@ -187,7 +199,6 @@ def _logarithm_of_ratio(argument: Term) -> int:
     return 0
 
 
-@lru_cache(maxsize=1 << 12)
 def _factors(term: Term, below: bool = True) -> list[Term]:
     """Those above the bar, and perhaps those below it and under a root."""
     match term:

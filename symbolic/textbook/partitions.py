@@ -90,11 +90,12 @@ def _squares(form: Form) -> list[Form]:
 
 def _square_terms(form: Form) -> list[set[Monomial]]:
     links = []
+    squares = [c * c for c in form.values()]
     for (one, a), (other, b) in combinations(form.items(), 2):
-        if a * b > 0:
+        if (product := 4 * a * b) in squares:
             both = joined(dict(one), dict(other))
             middle: Monomial = frozenset([(atom, Fraction(e, 2)) for atom, e in both.items()])
-            if middle in form and form[middle] ** 2 == 4 * a * b:
+            if middle in form and form[middle] ** 2 == product:
                 links.append({one, other, middle})
     return links
 

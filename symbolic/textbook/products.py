@@ -52,14 +52,34 @@ def joined(one: Powers, other: Powers) -> dict[Term, Exponent]:
     return {a: e for a in {**one, **other} if (e := one.get(a, 0) + other.get(a, 0))}
 
 
-def written(w: Writer, product: Product, extra: tuple[Term, ...]) -> Term:
-    """Each rule rewrites what the one before it left, and the best of all stages is kept."""
-    present = {atom.head for atom in product.powers if isinstance(atom, Op)}
+class Way(NamedTuple):
+    """A product of powers, written but for its roots, whose layout depends on the number beside."""
+
+    number: Exponent
+    factors: Factors
+    roots: Powers
+
+
+def ways(w: Writer, powers: Powers) -> list[Way]:
+    """Each rule rewrites what the one before it left, and every stage is a way, the last first."""
+    present = {atom.head for atom in powers if isinstance(atom, Op)}
+    product = Product(fmpq(1), {atom: powers[atom] for atom in sorted(powers, key=by_order)})
     stages = [_rooted(product) if "mul" in present else product]
-    for head, rule in _RULES if present and len(product.powers) <= _MAX_REWRITTEN else ():
+    for head, rule in _RULES if present and len(powers) <= _MAX_REWRITTEN else ():
         if head in present:
             stages += [new for new in rule(w, stages[-1]) if new not in stages]
-    return best([term for stage in reversed(stages) for term in _laid_out(w, stage, extra)])
+    return [_way(w, stage) for stage in reversed(stages)]
+
+
+def written(w: Writer, coefficient: Exponent, ways: list[Way], extra: tuple[Term, ...]) -> Term:
+    """The best of the ways, times a number and factors that are already written."""
+    found = []
+    for own, factors, roots in ways:
+        factors = factors + [(factor, 1) for factor in extra]
+        outer = coefficient if own == 1 else coefficient * own
+        for number, radicals in _roots(w, outer, roots) if roots else [(outer, [])]:
+            found.append(brackets.signed(w, *product_of(factors + radicals, number)))
+    return best(found)
 
 
 def _conjugates(w: Writer, product: Product) -> Iterator[Product]:
@@ -187,16 +207,12 @@ _RULES: tuple[tuple[str, Callable[[Writer, Product], Iterator[Product]]], ...] =
 )
 
 
-def _laid_out(w: Writer, product: Product, extra: tuple[Term, ...]) -> Iterator[Term]:
+def _way(w: Writer, product: Product) -> Way:
     powers = angles.quotients(dict(product.powers))
-    coefficient = forms.exponent(product.coefficient)
     factors = _exponentials(w, powers) if any(is_op(atom, "exp") for atom in powers) else []
     roots = {a: e for a, e in powers.items() if e.denominator > 1 and a is not E}
-    whole = [(_named(w, w.base(a)), e) for a, e in powers.items() if a not in roots]
-    factors += [*whole, *((factor, 1) for factor in extra)]
-    for number, radicals in _roots(w, coefficient, roots) if roots else [(coefficient, [])]:
-        own, opened = product_of(factors + radicals)
-        yield brackets.signed(w, number * own, opened)
+    factors += [(_named(w, w.base(a)), e) for a, e in powers.items() if a not in roots]
+    return Way(forms.exponent(product.coefficient), factors, roots)
 
 
 def _named(w: Writer, base: Term) -> Term:
@@ -245,22 +261,24 @@ def _roots(w: Writer, coefficient: Exponent, roots: Powers) -> Iterator[tuple[Ex
     held = fractions.primes(forms.rational(coefficient))
     held = {prime: power for prime, power in held.items() if prime in roots}
     lowered = {prime: -1 for prime, power in held.items() if power < 0}
-    for moved in (lowered, {}, held)[: 3 if held else 1]:
-        number = Fraction(coefficient) / product_of(list(moved.items()))[0]
+    moves = [lowered, {}, held]
+    for moved in (move for place, move in enumerate(moves) if move not in moves[:place]):
+        number = product_of([(prime, -power) for prime, power in moved.items()], coefficient)[0]
         powers = joined(roots, moved)
         yield number, [(w.base(atom), power) for atom, power in powers.items()]
-        for key in keys if len(powers) > 1 else ():
-            yield number, _under_one_sign(w, powers, key)
+        if len(powers) > 1:
+            for outer in dict.fromkeys(tuple(map(key, powers.values())) for key in keys):
+                yield number, _under_one_sign(w, powers, outer)
 
 
 def _size(exponent: Exponent) -> Fraction:
     return abs(Fraction(exponent))
 
 
-def _under_one_sign(w: Writer, roots: Powers, key: Callable[[Exponent], Fraction]) -> Factors:
+def _under_one_sign(w: Writer, roots: Powers, outers: tuple[Fraction, ...]) -> Factors:
     groups: dict[Fraction, dict[Term, Exponent]] = {}
-    for atom, power in roots.items():
-        groups.setdefault(key(power), {})[atom] = power
+    for (atom, power), outer in zip(roots.items(), outers, strict=True):
+        groups.setdefault(outer, {})[atom] = power
     factors: Factors = []
     for outer, group in groups.items():
         outer = -abs(outer) if max(group.values()) < 0 else outer

@@ -145,8 +145,15 @@ def factored(w: Writer, form: Form) -> Iterator[Term]:
     if found := _factors(w, form):
         above = [a for a, e in found[1].items() if is_op(a, "add") and e > 0]
         letters = len(found[1]) + sum(sum(map(len, forms.inside(a))) - 1 for a in above)
-        if letters <= sum(map(len, form)) + 1 or any(map(fractions.denominators, form)):
+        if letters <= sum(map(len, form)) + 1 or _is_worth_joining(form, above):
             yield w.product(*found)
+
+
+def _is_worth_joining(form: Form, above: list[Term]) -> bool:
+    """Fractions with sums below are, if they share the sums or their numerator gets shorter."""
+    below = {frozenset(fractions.denominators(monomial)) for monomial in form}
+    is_shorter = all(len(forms.inside(factor)) < len(form) for factor in above)
+    return any(below) and (len(below) == 1 or len(form) == 2 or is_shorter)
 
 
 def collapsed(w: Writer, form: Form) -> Iterator[Term]:
@@ -164,9 +171,9 @@ def collapsed(w: Writer, form: Form) -> Iterator[Term]:
 
 
 def _factors(w: Writer, form: Form) -> tuple[fmpq, forms.Powers] | None:
-    if not any(map(_divides, form)):
-        if len(form) == 2 or (_is_irreducible(form) and not frozenset.intersection(*form)):
-            return None
+    is_prime = len(form) == 2 or (_is_irreducible(form) and not frozenset.intersection(*form))
+    if is_prime and not any(map(_divides, form)):
+        return None
     below = {atom for monomial in form for atom in fractions.denominators(monomial)}
     if not w.may_search(form) or len(below) > _MAX_DENOMINATORS:
         return None

@@ -15,11 +15,11 @@ from symbolic.errors import OutOfBudget, Unsupported
 from symbolic.functions import FUNCTIONS
 from symbolic.kernel import forms, fractions
 from symbolic.kernel.entries import contraction, is_listed
-from symbolic.kernel.forms import Form, Powers
+from symbolic.kernel.forms import Form, Monomial, Powers
 from symbolic.kernel.normal import Normalizer
 from symbolic.kernel.sign import Sign
 from symbolic.shapes import shape
-from symbolic.terms import HALF, Num, Op, Term, as_integer, by_order, is_op, op, parts
+from symbolic.terms import HALF, Num, Op, Term, as_integer, is_op, op, parts
 from symbolic.textbook import (
     angles,
     brackets,
@@ -35,7 +35,6 @@ from symbolic.textbook import (
 from symbolic.textbook.factors import factors_of, like_terms_added, multiplied, product_of
 from symbolic.textbook.features import GAMMAS, PSI, members
 from symbolic.textbook.measure import SYMBOL, best, cost, cost_in_a_sum
-from symbolic.textbook.products import Product
 from symbolic.textbook.summands import negated, one_last, summed, with_plus
 from symbolic.trees import heads, subterms
 
@@ -84,6 +83,7 @@ class Writer:
         self._terms: dict[Term, Term] = {}
         self._forms: dict[Hashable, Term | None] = {}
         self._products: dict[Hashable, Term] = {}
+        self._ways: dict[Monomial, list[products.Way]] = {}
         self._bases: dict[Term, Term] = {}
         self._factors: dict[Hashable, tuple[fmpq, Powers]] = {}
         self._signs: dict[Term, int] = {}
@@ -188,11 +188,12 @@ class Writer:
 
     def product(self, coefficient: fmpq, powers: Powers, *written: Term) -> Term:
         """A number, times powers of atoms, times factors that are already written."""
-        key = coefficient.p, coefficient.q, frozenset(powers.items()), written
-        if key not in self._products:
-            ordered = {atom: powers[atom] for atom in sorted(powers, key=by_order)}
-            self._products[key] = products.written(self, Product(coefficient, ordered), written)
-        return self._products[key]
+        number, monomial = forms.exponent(coefficient), frozenset(powers.items())
+        if (found := self._products.get(key := (number, monomial, written))) is None:
+            if (ways := self._ways.get(monomial)) is None:
+                ways = self._ways[monomial] = products.ways(self, powers)
+            found = self._products[key] = products.written(self, number, ways, written)
+        return found
 
     def times(self, form: Form, powers: Powers, *written: Term) -> Term:
         """A product whose first factor is a form, which is taken in its factors or as a whole."""
