@@ -47,7 +47,8 @@ class Formula(Shown):
         """As a SymPy expression."""
         from symbolic.sympy_bridge import to_sympy
 
-        return to_sympy(self._value)
+        with budget(self.request.seconds):
+            return to_sympy(self._value)
 
     def latex(self, equation: bool = False, **options: Any) -> str:
         return self._printed("latex", equation, options)
