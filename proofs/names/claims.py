@@ -4,26 +4,28 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from proofs.names.definitions import definition_in, in_slots
-from proofs.names.scope import ClaimScope, Definition
+from proofs.names.functions import with_own_number
+from proofs.names.scope import Assumption, ClaimScope, Definition
 from symbolic.conditions import Domain
 from symbolic.reading import (
     Chain,
     ReadError,
     by_spelling,
     conditions,
-    declaring,
     entry,
+    spelling,
 )
 from symbolic.reading.algebra import fits
 from symbolic.reading.cursor import heads
 from symbolic.reading.resolver import Resolver
-from symbolic.reading.source import Span
-from symbolic.reading.tree import Item, lone_text
+from symbolic.reading.tree import Item, lone_text, relations_of
 from symbolic.shapes import shape
 from symbolic.terms import Sym, Term
-from symbolic.trees import free_symbols
+
+_MOST_FORMULAS = 200
 
 
 @dataclass(frozen=True)
@@ -67,17 +69,16 @@ def read_claims(
                 f"`{separators[odd[0]]}` can't stand before this", items[odd[0] + 1]
             )
         count = len(items)
-        while count > 1 and _is_condition(scope, items[count - 1 : count + 2]):
+        while count > 1 and _is_condition(scope, items[count - 1 : count + 5]):
             count -= 1
         if count < len(items) and not any(item.relations for item in items[count:]):
-            where = Span(items[count - 1].end, items[count].start)
-            raise resolver.source.error("one formula is expected, but a second begins here", where)
+            raise entry.second_formula(resolver.source, items[count - 1], items[count])
         stated: Domain = ()
         if count < len(items):
             tail = replace(resolver.tree, items=items[count:], separators=separators[count:])
             stated = conditions.conditions(resolver, tail)
         result: list[Claim] = []
-        for item in items[:count]:
+        for item in _within_limit(resolver, items[:count]):
             result.append(
                 _claim(resolver, item, result[-1].scope if result else scope, stated, defining)
             )
@@ -100,28 +101,38 @@ def read_claims(
                 return found
         with suppress(ReadError):
             one = current.but(usage=replace(current.usage, several=False))
-            return claims(Resolver(resolver.source, resolver.tree, one))
-        return claims(Resolver(resolver.source, resolver.tree, current))
+            return claims(Resolver(resolver.formula, one))
+        return claims(Resolver(resolver.formula, current))
 
+    formula = entry.parsed(text, scope, latex)
     try:
-        return entry.resolved(text, scope, latex, settled)
+        return entry.resolved(formula, scope, settled)
     except ReadError:
         if scope.family is None or scope.family.probability is None or not scope.is_free("p"):
             raise
         with suppress(ReadError):
             aliased = scope.but(parameters={**scope.parameters, "p": scope.family.probability})
-            return entry.resolved(text, aliased, latex, settled)
+            return entry.resolved(entry.parsed(text, aliased, latex), aliased, settled)
         raise
+
+
+def _within_limit(resolver: Resolver, items: list[Item]) -> list[Item]:
+    """Each may define a name, and so has a scope of its own."""
+    if len(items) > _MOST_FORMULAS:
+        reason = f"one text holds more formulas than the limit of {_MOST_FORMULAS}"
+        raise resolver.source.error(reason, items[_MOST_FORMULAS])
+    return items
 
 
 def _is_condition(scope: ClaimScope, items: list[Item]) -> bool:
     """Whether the first item only limits symbols, as `x > 0` and `i = 1, …, K` do."""
-    if not {*scope.words(), *scope.role_functions(), *"BDEH"}.isdisjoint(
+    if not {*scope.words(), *scope.role_functions, *"BDEH"}.isdisjoint(
         head.name for head, cursor in heads(items[0]) if cursor.brackets()
     ):
         return False
     is_equation = any(relation.text in ("=", ":=", "≈", "∝") for relation in items[0].relations)
-    return not is_equation or "…" in map(lone_text, items[1:3])
+    values = takewhile(lambda item: not item.relations, items[1:])
+    return not is_equation or "…" in map(lone_text, values)
 
 
 def _claim(
@@ -134,37 +145,33 @@ def _claim(
     if definition:
         after, resolver.scope = after.defining(definition), _scope(resolver).defining(definition)
         item = replace(item, sides=item.sides[1:], relations=item.relations[1:])
-    chain = entry.chain(resolver, item)
-    links = tuple(replace(link, relation=link.relation.lstrip(":")) for link in chain.links)
+    chain, scope = entry.chain(resolver, item), _scope(resolver)
     terms = [side.term for side in chain.sides]
-    free = set(free_symbols(*terms))
+    free = frozenset[Sym]().union(*[term.free for term in terms])
+    points = {s: role for s, role in scope.points.items() if s in free}
     inherited = [symbol for d in after.definitions for symbol in d.unknown if symbol in free]
-    points = {s: role for s, role in _scope(resolver).points.items() if s in free}
-    introduced = {
-        *in_slots(*terms),
-        *free_symbols(*stated),
-        *(definition.parameters if definition else ()),
-    }
-    unknown = tuple(
-        s for s in dict.fromkeys([*chain.unknown, *inherited, *points]) if s not in introduced
-    )
-    scope = _scope(resolver)
+    if unknown := dict.fromkeys([*chain.unknown, *inherited, *points]):
+        introduced = in_slots(*terms).union(*(condition.free for condition in stated))
+        introduced.update(definition.parameters if definition else ())
+        chain = replace(chain, unknown=tuple(s for s in unknown if s not in introduced))
+    if ":=" in relations_of(item):
+        links = (replace(link, relation=link.relation.lstrip(":")) for link in chain.links)
+        chain = replace(chain, links=tuple(links))
     # A claim without parameters leaves it to each assumption whether θ₁ is a member's.
     has_parameters = any(s.member or s.role in ("theta", "eta", "p") for s in free)
     fixed = scope.but(several=scope.usage.several) if has_parameters else scope
-    assumed = [c for text, latex in scope.assumptions for c in _assumed(text, fixed, latex)]
+    assumed = [c for _, assumption in scope.assumptions for c in _assumed(assumption, fixed)]
     placed = tuple((symbol, role) for symbol, role in points.items() if role)
-    chain = replace(chain, links=links, unknown=unknown)
     return Claim(chain, definition, (*assumed, *stated), scope.usage.several, after, placed)
 
 
-def _assumed(text: str, scope: ClaimScope, latex: bool | None) -> Domain:
-    """It is read again where a family, a definition or a slot may have changed its names."""
-    found = scope.assumed[text]
-    is_same = all(scope.lookup(name) is s for name, s in by_spelling(free_symbols(*found)).items())
+def _assumed(assumption: Assumption, scope: ClaimScope) -> Domain:
+    """It is resolved again where a family, a definition or a slot may have changed its names."""
+    found = assumption.conditions
+    is_same = all(scope.lookup(spelling(s)) is s for condition in found for s in condition.free)
     if is_same and scope.family is None and not scope.definitions:
         return found
-    return entry.read_conditions(text, scope, latex=latex)
+    return entry.resolved(assumption.formula, scope, entry.domain)
 
 
 def _scope(resolver: Resolver) -> ClaimScope:
@@ -177,8 +184,8 @@ def letting(text: str, scope: ClaimScope, *, latex: bool | None = None) -> Claim
 
     def define(resolver: Resolver) -> ClaimScope:
         result = scope
-        for item in resolver.tree.items:
-            if [relation.text for relation in item.relations] not in (["="], [":="]):
+        for item in _within_limit(resolver, resolver.tree.items):
+            if relations_of(item) not in (["="], [":="]):
                 raise resolver.source.error("write `name = value`", item)
             definition = definition_in(_scope(resolver), resolver, item, "let")
             if definition is None:
@@ -190,21 +197,23 @@ def letting(text: str, scope: ClaimScope, *, latex: bool | None = None) -> Claim
             result = result.defining(definition)
         return result
 
-    return entry.resolved(text, scope, latex, define)
+    return entry.resolved(entry.parsed(text, scope, latex), scope, define)
 
 
 def assuming(text: str, scope: ClaimScope, *, latex: bool | None = None) -> ClaimScope:
     """The scope in which the conditions hold of every claim, and have introduced their symbols."""
-    scope = declaring(text, scope, latex=latex)
+    formula = entry.parsed(text, scope, latex)
+    scope = with_own_number(scope, formula, formula.tree.items)
 
-    def mentioned(resolver: Resolver) -> tuple[dict[str, Term], Domain]:
+    def assume(resolver: Resolver) -> ClaimScope:
+        declared = conditions.declared(resolver)
+        resolver.scope = resolver.scope.binding(declared)
         found = tuple(map(entry.limited, conditions.conditions(resolver, resolver.tree)))
-        return by_spelling(symbol for symbol in resolver.unknown if not symbol.role), found
+        mentioned = by_spelling(symbol for symbol in resolver.unknown if not symbol.role)
+        assumptions = (*scope.assumptions, (text, Assumption(formula, found)))
+        return scope.but(names={**scope.names, **declared, **mentioned}, assumptions=assumptions)
 
-    names, found = entry.resolved(text, scope, latex, mentioned)
-    return scope.binding(names).but(
-        assumptions=(*scope.assumptions, (text, latex)), assumed=scope.assumed | {text: found}
-    )
+    return entry.resolved(formula, scope, assume)
 
 
 def read_value(name: str, value: str, scope: ClaimScope) -> tuple[Term, Term]:

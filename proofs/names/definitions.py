@@ -10,10 +10,17 @@ from proofs.names.moments import sample_of
 from proofs.names.scope import ClaimScope, Definition
 from symbolic.reading import ReadError, callables, entry
 from symbolic.reading.alphabet import GREEK
-from symbolic.reading.cursor import Cursor, Head
+from symbolic.reading.cursor import Cursor
 from symbolic.reading.resolver import Resolver
 from symbolic.reading.symbols import CONSTANTS
-from symbolic.reading.tree import Group, Item, Sum, factors_of, lone_factor
+from symbolic.reading.tree import (
+    Group,
+    Head,
+    Item,
+    Sum,
+    factors_of,
+    lone_head,
+)
 from symbolic.shapes import shape
 from symbolic.terms import Op, Sym, Term, is_op
 from symbolic.trees import free_symbols, subterms
@@ -44,10 +51,9 @@ def definition_in(
 
     # `let` vouches for all its symbols; a formula introduces only those in the slots of laws.
     own = [s for s in free_symbols(value) if _is_own(scope, s) and s not in parameters.values()]
-    introduced = tuple(s for s in own if manner == "let" or s in in_slots(value))
-    unknown = tuple(
-        s for s in resolver.unknown if s in value.free - {*introduced, *parameters.values()}
-    )
+    vouched = value.free if manner == "let" else in_slots(value)
+    introduced = tuple(s for s in own if s in vouched)
+    unknown = tuple(resolver.unknown_in(value.free - {*introduced, *parameters.values()}))
     text = resolver.source.quote(item.sides[0])
     definition = Definition(
         head.spelling, value, (*parameters.values(),), (), introduced, unknown, text
@@ -67,13 +73,13 @@ def definition_in(
 def _left_side(side: Sum) -> tuple[Head, Group | None, list[Head]] | None:
     """A name, with the names in its brackets if it has any."""
     cursor = Cursor(factors_of(side))
-    head = Head.of(cursor.take()) if cursor.peek() else None
+    head = cursor.take().head if cursor.peek() else None
     group = cursor.brackets("(")
     if head is None or head.rest or head.label is None or len(cursor.factors) != 1 + bool(group):
         return None
     if group is None:
         return head, None, []
-    names = [name for item in group.items if (name := Head.of(lone_factor(item))) and not name.rest]
+    names = [name for item in group.items if (name := lone_head(item)) and not name.rest]
     is_plain = names and len(names) == len(group.items) and not cursor.take().scripts
     return (head, group, names) if is_plain else None
 
@@ -84,14 +90,16 @@ def _is_definable(
     """`F(θ) := ...` and `η := ...` restate what the family has, so they are claims to check."""
     if any(definition.name == head.spelling for definition in scope.definitions) and manner != "=":
         return True
-    is_reserved = callables.is_reserved(head.name) and head.name not in GREEK
+    is_reserved = head.name in callables.RESERVED and head.name not in GREEK
     if is_reserved or head.spelling in CONSTANTS or not head.name.isascii():
         return False
     if manner == "let":
         return scope.lookup(head.spelling) is None or (is_call and head.name in ("p", "q"))
     if scope.lookup(head.spelling) is not None or functions.function_named(scope, head):
         return False
-    trial = Resolver(resolver.source, resolver.tree, scope)
+    if head.primes and is_call and scope.function(head.unmarked):
+        return False
+    trial = Resolver(resolver.formula, scope)
     try:
         value = trial.term(side)
     except ReadError:

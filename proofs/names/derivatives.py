@@ -6,13 +6,22 @@ from typing import TYPE_CHECKING
 
 from families import quantities, roles
 from proofs.names import functions
+from proofs.names.family import unsquared
 from symbolic.reading import algebra, symbols
 from symbolic.reading.algebra import Mismatch
-from symbolic.reading.cursor import Cursor, Head
+from symbolic.reading.cursor import Cursor
 from symbolic.reading.resolver import Resolver
 from symbolic.reading.source import Span
 from symbolic.reading.tokens import Token
-from symbolic.reading.tree import Factor, Group, Layout, factors_of, lone_text
+from symbolic.reading.tree import (
+    TRANSPOSES,
+    Factor,
+    Group,
+    Head,
+    Layout,
+    factors_of,
+    lone_text,
+)
 from symbolic.terms import Num, Op, Sym, Term, is_op, parts
 
 if TYPE_CHECKING:
@@ -22,18 +31,24 @@ _CALLS = {"grad": 1, "gradient": 1, "diff": 1, "jacobian": 1, "hessian": 2}
 _SIGNS = ("d", "partial")
 _HIGHEST_ORDER = 8
 _LONGEST_NUMERATOR = 8
+OPERATORS = (*_SIGNS, "nabla")
 WORDS = frozenset({*_CALLS, "nabla", "partial"})
+
+
+def quotient(scope: ClaimScope, resolver: Resolver, factor: Factor, cursor: Cursor) -> Term | None:
+    """A fraction that is a derivative."""
+    layout = factor.atom
+    if not (isinstance(layout, Layout) and layout.kind == "frac"):
+        return None
+    value = _leibniz(scope, resolver, factors_of(layout.first), factors_of(layout.second), cursor)
+    return value and resolver.scripted(value, factor.scripts, cursor)
 
 
 def derivative(
     scope: ClaimScope, resolver: Resolver, factor: Factor, cursor: Cursor
 ) -> Term | None:
-    head, atom = Head.of(factor), factor.atom
-    if isinstance(atom, Layout) and atom.kind == "frac":
-        above, below = factors_of(atom.first), factors_of(atom.second)
-        value = _leibniz(scope, resolver, above, below, cursor)
-        return value and resolver.scripted(value, factor.scripts, cursor)
-    if head is None:
+    """A derivative that begins with a name."""
+    if (head := factor.head) is None:
         return None
     if head.name in _CALLS and (group := cursor.brackets("(")):
         return resolver.scripted(_called(resolver, head.name, group), cursor.take().scripts, cursor)
@@ -62,12 +77,12 @@ def _order(text: str) -> int:
 def _power(head: Head) -> int:
     """The 2 of ∇² or of ∂θ². The second ∇ of ∇∇ᵀ counts once."""
     text = lone_text(head.rest[0].operand) if head.rest else "1"
-    return 1 if text in ("T", "⊤") else _order(text)
+    return 1 if text in TRANSPOSES else _order(text)
 
 
 def _differentiated(body: Term, variables: list[Term]) -> Term:
     for variable in variables:
-        named = map(functions.unsquared, parts(variable, "list"))
+        named = map(unsquared, parts(variable, "list"))
         if not all(isinstance(v, Sym) or is_op(v, "index") for v in named):
             raise Mismatch("a derivative must be taken by a symbol")
         body = quantities.grad(algebra.column(body), variable)
@@ -77,7 +92,7 @@ def _differentiated(body: Term, variables: list[Term]) -> Term:
 def _nabla(scope: ClaimScope, resolver: Resolver, head: Head, cursor: Cursor) -> Term:
     order = _power(head)
     while (
-        (twin := Head.of(cursor.beside()))
+        (twin := cursor.head())
         and twin.name == "nabla"
         and not (twin.subscripts or head.subscripts)
     ):
@@ -100,11 +115,11 @@ def _of_role_function(
     scope: ClaimScope, resolver: Resolver, variable: Term | None, order: int, cursor: Cursor
 ) -> Term | None:
     """∇F(a), and ∇_θ F(θ₁), which is the gradient at θ₁ and not zero."""
-    head = Head.of(cursor.beside())
+    head = cursor.head()
     function = functions.function_named(scope, head)
     if head is None or function is None or scope.family is None:
         return None
-    ahead = Cursor(cursor.rest()[1:])
+    ahead = Cursor(cursor.factors, cursor.position + 1)
     if variable is not None:
         if head.rest:
             return None
@@ -137,7 +152,7 @@ def _applied(resolver: Resolver, variables: list[Term], cursor: Cursor) -> Term:
     ):
         return algebra.transposed(_differentiated(body, variables))
     following = cursor.peek()
-    head = Head.of(following)
+    head = following.head if following else None
     if following is None or (
         is_whole and (following.operator == "·" or (head and head.name == "nabla"))
     ):
@@ -158,27 +173,26 @@ def _applied(resolver: Resolver, variables: list[Term], cursor: Cursor) -> Term:
 
 def _ends_transposed(cursor: Cursor) -> bool:
     scripts = cursor.factors[cursor.position - 1].scripts
-    return bool(scripts) and lone_text(scripts[-1].operand) in ("T", "⊤")
+    return bool(scripts) and lone_text(scripts[-1].operand) in TRANSPOSES
 
 
 def _slashed(scope: ClaimScope, resolver: Resolver, factor: Factor, cursor: Cursor) -> Term | None:
     """∂F/∂θ and d/dθ on one line."""
-    rest = cursor.rest()
+    rest = cursor.rest(_LONGEST_NUMERATOR + 2 * _HIGHEST_ORDER + 2)
     slash = next((at for at, other in enumerate(rest[:_LONGEST_NUMERATOR]) if other.operator), None)
     if slash is None or rest[slash].operator != "/":
         return None
-    sign, end = factor.atom, slash
-    assert isinstance(sign, Token)
-    while end + 1 < len(rest) and (head := Head.of(rest[end])) and head.name == sign.text:
+    sign, end = lone_text(factor.atom), slash
+    while end + 1 < len(rest) and (head := rest[end].head) and head.name == sign:
         if end > slash and rest[end].operator:
             break
         end += 2
     if end == slash and lone_text(rest[slash]) in (f"d{letter}" for letter in "abcmnpqrstuvwxyz"):
         end += 1
-    ahead = Cursor(rest[end:])
+    ahead = Cursor(cursor.factors, cursor.position + end)
     value = _leibniz(scope, resolver, [factor, *rest[:slash]], rest[slash:end], ahead)
     if value is not None:
-        cursor.position += end + ahead.position
+        cursor.position = ahead.position
     return value
 
 
@@ -186,7 +200,7 @@ def _leibniz(
     scope: ClaimScope, resolver: Resolver, above: list[Factor], below: list[Factor], cursor: Cursor
 ) -> Term | None:
     """A quotient of differentials, which acts on what follows if the upper one stands alone."""
-    top = Head.of(above[0]) if above else None
+    top = above[0].head if above else None
     if top is None or top.name not in _SIGNS or top.subscripts or not below:
         return None
     is_number = scope.lookup("d") is not None and len(above) > 1
@@ -197,18 +211,17 @@ def _leibniz(
         variables = [resolver.term(Token("NAME", word[1], below[0].start, below[0].end))]
     else:
         for sign, name in zip(below[::2], [*below[1::2], None], strict=False):
-            head = Head.of(name)
             if name is None or lone_text(sign) != top.name or name.operator:
                 return None
+            head = name.head
             if head is None and top.name == "d":
                 return None
             if head is None:
                 variables.append(resolver.term(name))
                 continue
             own = [script for script in name.scripts if script not in head.rest]
-            variables += [resolver.term(Factor(name.atom, own, name.start, name.end))] * _power(
-                head
-            )
+            variable = resolver.term(Factor(name.atom, own, name.start, name.end))
+            variables += [variable] * _power(head)
     if _power(top) == 1 and len(below) == len(variables) == 2:
         variables = [variables[0] ** 2]  # ∂/∂σ² is by the variance
     if _power(top) != len(variables):

@@ -4,7 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from symbolic.terms import Op, Sym, Term, parts
+from symbolic.reading.algebra import rank
+from symbolic.terms import TWO, Op, Sym, Term, parts
 
 LawSlots: TypeAlias = Callable[[str, Sequence[str]], Mapping[str, Term] | None]
 """For a law's name and keywords: the law's own symbol for each keyword and for "sample".
@@ -46,6 +47,19 @@ class FamilyNames:
         """Whether the term is free of η and of the ordinary symbols."""
         others = {*parts(self.eta, "list"), *self.ordinary} - set(parts(self.theta, "list"))
         return others.isdisjoint(symbol.but(member=0) for symbol in term.free)
+
+    def leaves_open(self, given: Term) -> bool:
+        """Whether these parameters are too few to fix a member, as μ₁ alone is for the normal."""
+        blocks, values = parts(self.theta, "list"), parts(given, "list")
+        return len(values) < len(blocks) and max(map(rank, values)) <= max(map(rank, blocks))
+
+
+def unsquared(variable: Term) -> Term:
+    """σ² may stand as a variable."""
+    match variable:
+        case Op("pow", (base, exponent)) if exponent is TWO and isinstance(base, Sym):
+            return base
+    return variable
 
 
 def of_member(term: Term, member: int) -> Term:

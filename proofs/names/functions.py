@@ -2,60 +2,65 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from families import quantities, roles
-from proofs.names.family import of_member
-from proofs.names.laws import is_law
-from symbolic.reading import symbols
+from proofs.names.family import of_member, unsquared
+from symbolic.reading import brackets, symbols
 from symbolic.reading.algebra import Mismatch, described, fits, rank
-from symbolic.reading.cursor import Cursor, Head
+from symbolic.reading.cursor import INCREMENTS, Cursor
+from symbolic.reading.grammar import Formula
 from symbolic.reading.resolver import Resolver
 from symbolic.reading.source import Span
 from symbolic.reading.tree import (
     Factor,
     Group,
+    Head,
     Integral,
+    Item,
     Product,
     Script,
     factors_of,
-    lone_factor,
+    lone_group,
+    lone_head,
     lone_text,
+    relations_of,
     walk,
 )
 from symbolic.shapes import shape
-from symbolic.terms import MINUS_ONE, ONE, TWO, Op, Sym, Term, op
+from symbolic.terms import MINUS_ONE, ONE, Op, Sym, Term, op
 from symbolic.trees import substitute
 
 if TYPE_CHECKING:
     from proofs.names.scope import ClaimScope
 
+S = TypeVar("S", bound="ClaimScope")
+
 _CONJUGATES = {roles.LOG_NORMALIZER: roles.CONJUGATE, roles.CONJUGATE: roles.LOG_NORMALIZER}
 
 
 def defined(scope: ClaimScope, resolver: Resolver, head: Head, cursor: Cursor) -> Term | None:
-    """A call of a function that `let` or `:=` defined."""
-    for definition in scope.definitions:
-        if (
-            definition.name == head.spelling
-            and definition.parameters
-            and not is_law(definition.value)
-        ):
-            group = cursor.brackets()
-            values = [resolver.term(item) for item in group.items] if group else []
-            if [shape(value) for value in values] != [s.shape for s in definition.parameters]:
-                raise Mismatch(f"these arguments don't fit `{definition.text}`")
-            value = substitute(
-                definition.value, dict(zip(definition.parameters, values, strict=True))
-            )
-            return resolver.scripted(value, head.rest + cursor.take().scripts, cursor)
-    return None
+    """A call of a function that `let` or `:=` defined, or with primes, of its derivative."""
+    definition, order = scope.function(head.spelling), 0
+    if definition is None and head.mark == "prime" * head.primes:
+        definition, order = scope.function(head.unmarked), head.primes
+    if definition is None:
+        return None
+    group, parameters = cursor.brackets(), definition.parameters
+    values = [resolver.term(item) for item in group.items] if group else []
+    if [shape(value) for value in values] != [parameter.shape for parameter in parameters]:
+        raise Mismatch(f"these arguments don't fit `{definition.text}`")
+    if order and (len(values) > 1 or values[0] is not parameters[0]):
+        raise Mismatch(f"a derivative of `{definition.text}` is read only at its own one variable")
+    value = substitute(definition.value, dict(zip(parameters, values, strict=True)))
+    for _ in range(order):
+        value = quantities.grad(value, values[0])
+    return resolver.scripted(value, head.rest + cursor.take().scripts, cursor)
 
 
 def function_named(scope: ClaimScope, head: Head | None) -> Sym | None:
     """The role of a letter, with the star that makes F* of F."""
-    function = scope.role_functions().get(head.name) if head and not head.token.mark else None
+    function = scope.role_functions.get(head.name) if head and not head.token.mark else None
     if head and head.star:
         return roles.CONJUGATE if function is roles.LOG_NORMALIZER else None
     return function
@@ -71,7 +76,7 @@ def argument(scope: ClaimScope, resolver: Resolver, function: Sym, group: Group 
     variable = scope.family.sample or variable if is_of_sample else variable
     if group is None:
         return variable
-    values = [resolver.term(item) for item in group.items]
+    values = brackets.arguments(resolver, group)
     value = values[0] if len(values) == 1 else Op("list", tuple(values))
     return fitting(resolver, value, variable, group)
 
@@ -133,20 +138,10 @@ def role_function(
     return resolver.scripted(value, scripts, cursor)
 
 
-def unsquared(variable: Term) -> Term:
-    """σ² may stand as a variable."""
-    match variable:
-        case Op("pow", (Sym() as base, exponent)) if exponent is TWO:
-            return base
-    return variable
-
-
 def _bracketed_order(script: Script) -> int:
     """The 4 of F⁽⁴⁾, or else 0."""
-    factor = lone_factor(script.operand) if script.operand else None
-    atom = factor.atom if factor else None
-    is_order = isinstance(atom, Group) and atom.bracket == "(" and len(atom.items) == 1
-    text = lone_text(atom.items[0]) if isinstance(atom, Group) and is_order else ""
+    group = lone_group(script.operand, "(")
+    text = lone_text(group.items[0]) if group and len(group.items) == 1 else ""
     return int(text) if text in (*"12345678",) else 0
 
 
@@ -159,14 +154,16 @@ def bracketed_function(
 ) -> Term | None:
     """(F*)′(η) and (∇F)⁻¹(η) are read as they would be without the first brackets."""
     atom = factor.atom
-    if not (isinstance(atom, Group) and len(atom.items) == 1 and cursor.brackets("(")):
+    if not (
+        scope.family and isinstance(atom, Group) and len(atom.items) == 1 and cursor.brackets("(")
+    ):
         return None
     *before, last = factors_of(atom.items[0]) or [factor]
-    is_gradient = all((head := Head.of(other)) and head.name == "nabla" for other in before)
-    if not is_gradient or function_named(scope, Head.of(last)) not in _CONJUGATES:
+    is_gradient = all((head := other.head) and head.name == "nabla" for other in before)
+    if not is_gradient or last.negated or function_named(scope, last.head) not in _CONJUGATES:
         return None
-    opened = [*before, replace(last, scripts=last.scripts + factor.scripts), cursor.take()]
-    return resolver.product(Cursor(opened))
+    name = Factor(last.atom, last.scripts + factor.scripts, last.start, last.end, last.operator)
+    return resolver.product(Cursor([*before, name, cursor.take()]))
 
 
 def _is_entry(scope: ClaimScope, function: Sym, head: Head) -> bool:
@@ -194,7 +191,7 @@ def _is_identity(scope: ClaimScope, head: Head) -> bool:
 def _other_fisher(scope: ClaimScope, resolver: Resolver, group: Group) -> Term | None:
     """I(λ), I(μ, σ) and I(η) are the information in those parameters."""
     assert scope.family is not None
-    values = [resolver.term(item) for item in group.items]
+    values = brackets.arguments(resolver, group)
     if all(map(scope.family.is_natural, values)):
         return None
     members = {scope.family.member_of(unsquared(value)) for value in values}
@@ -204,22 +201,26 @@ def _other_fisher(scope: ClaimScope, resolver: Resolver, group: Group) -> Term |
     raise resolver.source.ambiguous(group, f"∇²F({text})", f"the information in {text}")
 
 
-def is_own_number(scope: ClaimScope, resolver: Resolver) -> bool:
-    """Whether the letter of the statistic is a number here, as in ∫₀ᵗ, t > 0 and E[e^{tx}]."""
+def with_own_number(scope: S, formula: Formula, conditions: list[Item]) -> S:
+    """The scope in which the letter of the statistic is a number, if the text uses it as one."""
     letter = scope.letter(roles.STATISTIC)
-    for node in walk(resolver.tree):
+    if scope.family and scope.is_free(letter) and _is_number(letter, formula, conditions):
+        return scope.binding({letter: Sym(letter)})
+    return scope
+
+
+def _is_number(letter: str, formula: Formula, conditions: list[Item]) -> bool:
+    """As t is in ∫₀ᵗ, t > 0 and E[e^{tx}]."""
+    if letter not in formula.texts:
+        return False
+    for node in walk(formula.tree):
         if isinstance(node, Integral) and any(lone_text(s.operand) == letter for s in node.limits):
             return True
-        if isinstance(node, Product) and [*map(lone_text, node.factors)][-2:] in (
-            [letter, "x"],
-            [letter, "X"],
-            ["x", letter],
-        ):
-            return not any(h.name == letter and c.brackets("(") for h, c in resolver.names)
-    bounds = (item for item in resolver.tree.items[1:] if item.relations)
-    return any(
-        item.relations[0].text != "=" and letter in map(lone_text, item.sides) for item in bounds
-    )
+        pair = [*map(lone_text, node.factors[-2:])] if isinstance(node, Product) else []
+        if pair in ([letter, "x"], [letter, "X"], ["x", letter]):
+            return not any(h.name == letter and c.brackets("(") for h, c in formula.names)
+    bounds = (item for item in conditions if relations_of(item)[:1] not in ([], ["="]))
+    return any(letter in map(lone_text, item.sides) for item in bounds)
 
 
 def coordinate_map(
@@ -227,31 +228,32 @@ def coordinate_map(
 ) -> Term | None:
     """θ(η), η(θ₁), μ(θ) and θ(μ, σ) are the first symbol, of the member that the others are of."""
     family, group = scope.family, cursor.brackets("(")
-    if (
-        family is None
-        or group is None
-        or head.name not in scope.parameters
-        or head.rest
-        or head.mark
-    ):
+    if not (family and group and head.name in scope.parameters) or head.rest or head.mark:
         return None
-    names = [Head.of(lone_factor(item)) for item in group.items]
-    if not names or not all(
-        name and name.name in scope.parameters and name.name != head.name for name in names
-    ):
+    if resolver.is_spaced(Factor.of(group)):
         return None
-    coordinates = (scope.letter(roles.THETA), scope.letter(roles.ETA))
-    if not any(name and name.name in coordinates for name in (head, *names)):
+    coordinates = {scope.letter(roles.THETA), scope.letter(roles.ETA)}
+    if head.name in coordinates and _is_displaced(group, coordinates - {head.name}):
+        name, point = resolver.source.quote(head), resolver.source.quote(group)
+        where = Span(head.start, group.end)
+        raise resolver.source.ambiguous(where, f"{name} * {point}", f"{name}, as a function")
+    names = [name.name if name else "" for name in map(lone_head, group.items)]
+    is_map = names and head.name not in names and scope.parameters.keys() >= set(names)
+    if not is_map or coordinates.isdisjoint((head.name, *names)):
         return None
     members = {family.member_of(resolver.term(item)) for item in group.items}
     value = symbols.symbol(resolver, head, Cursor([]))
-    if (
-        len(members) != 1
-        or (number := members.pop()) is None
-        or resolver.is_spaced(cursor.rest()[0])
-    ):
+    if len(members) != 1 or (number := members.pop()) is None:
         return None
     if number and family.member_of(value) not in (0, number):
         return None
     value = of_member(value, number) if number else value
     return resolver.scripted(value, cursor.take().scripts, cursor)
+
+
+def _is_displaced(group: Group, coordinates: set[str]) -> bool:
+    """Whether the brackets hold a coordinate and a small step from it: θ + dθ."""
+    products = group.items[0].sides[0].products if len(group.items) == 1 else []
+    if len(products) != 2 or lone_text(products[0]) not in coordinates:
+        return False
+    return lone_text(products[1].factors[0]) in INCREMENTS

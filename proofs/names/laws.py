@@ -7,11 +7,24 @@ from typing import TYPE_CHECKING
 
 from families import quantities, roles
 from families.further.calls import is_law_call
+from proofs.names.family import unsquared
 from symbolic.reading.algebra import Mismatch, described, rank
-from symbolic.reading.cursor import Cursor, Head, label_of
+from symbolic.reading.cursor import Cursor
 from symbolic.reading.resolver import Resolver
-from symbolic.reading.source import Span
-from symbolic.reading.tree import Group, Item, Node, factors_of, lone_factor, lone_text, walk
+from symbolic.reading.source import Source, Span
+from symbolic.reading.tree import (
+    Group,
+    Head,
+    Item,
+    Node,
+    factors_of,
+    label_of,
+    lone_factor,
+    lone_head,
+    lone_text,
+    relations_of,
+    walk,
+)
 from symbolic.shapes import shape
 from symbolic.terms import TWO, Op, Sym, Term, is_op, op
 
@@ -66,7 +79,7 @@ WORDS = frozenset(
     for spelling in (name.title(), name if name in POSITIONAL else name.title())
     if len(spelling) > 2
 )
-_PROBABILITIES = ("p", "P", "q", "Q", "Pr")
+PROBABILITIES = ("p", "P", "q", "Q", "Pr")
 _AS_A_NUMBER = "write its density, p(x), or make p a symbol of the family, as in softmax(probs=p)"
 _GIVEN = ("|", ";")
 _MATRIX_LETTERS = ("Sigma", "Lambda", "I", "diag")
@@ -88,13 +101,18 @@ def is_law(term: Term) -> bool:
 
 def keyword_of(item: Item) -> str:
     """`mean` in `mean=m`."""
-    head = Head.of(lone_factor(item.sides[0]))
-    is_keyword = head and [relation.text for relation in item.relations] == ["="]
-    return head.unmarked if head and is_keyword else ""
+    head = lone_head(item.sides[0]) if relations_of(item) == ["="] else None
+    return head.unmarked if head else ""
+
+
+def may_be_law(head: Head, group: Group) -> bool:
+    """A quick test, where no law is expected: that takes keywords, a point or a script letter."""
+    has_keyword = bool(group.items and group.items[0].relations)
+    return has_keyword or bool(group.separators) or head.token.style == "script"
 
 
 def law_call(
-    scope: ClaimScope, resolver: Resolver, head: Head, group: Group | None, expected: bool
+    scope: ClaimScope, source: Source, head: Head, group: Group | None, expected: bool
 ) -> LawCall | None:
     """`expected` says that only a distribution can stand here, so that `Beta(a, b)` is one."""
     if group is None or group.bracket not in "([" or not group.items or head.rest:
@@ -102,9 +120,9 @@ def law_call(
     has_point = bool(group.separators) and group.separators[0] in _GIVEN
     point, items = (group.items[0], group.items[1:]) if has_point else (None, group.items)
     keywords = [keyword_of(item) for item in items]
-    if all(keywords) and head.name not in _PROBABILITIES:
+    if all(keywords) and head.name not in PROBABILITIES:
         if len(set(keywords)) < len(keywords):
-            raise resolver.source.error("a keyword is given twice", group)
+            raise source.error("a keyword is given twice", group)
         values: list[Node] = [item.sides[1] for item in items]
         return LawCall(head.unmarked, dict(zip(keywords, values, strict=True)), point)
     name = _ABBREVIATIONS.get(head.name.lower(), head.name.lower())
@@ -112,17 +130,17 @@ def law_call(
     if head.name == "n" or not is_marked or (name not in POSITIONAL and name not in _DISPUTED):
         return None
     if any(keywords):
-        raise resolver.source.error("give every argument of this law its keyword", group)
+        raise source.error("give every argument of this law its keyword", group)
     if name in _DISPUTED and not _is_conventional(name, head, items):
-        values_text = [resolver.source.quote(item) for item in items]
+        values_text = [source.quote(item) for item in items]
         readings = (
             ", ".join(f"{k}={v}" for k, v in zip(keys.split(", "), values_text, strict=False))
             for keys in _DISPUTED[name]
         )
         where = Span(head.start, group.end)
-        raise resolver.source.ambiguous(where, *(f"{name}({reading})" for reading in readings))
+        raise source.ambiguous(where, *(f"{name}({reading})" for reading in readings))
     if len(items) != len(POSITIONAL[name]):
-        raise resolver.source.error(f"write {name}({', '.join(POSITIONAL[name])})", group)
+        raise source.error(f"write {name}({', '.join(POSITIONAL[name])})", group)
     if name == "normal" and (head.subscripts or _is_multivariate(scope, items)):
         return LawCall("multivariate_normal", {"mean": items[0], "cov": items[1]}, point)
     return LawCall(name, dict(zip(POSITIONAL[name], items, strict=True)), point)
@@ -131,7 +149,7 @@ def law_call(
 def _is_conventional(name: str, head: Head, items: list[Item]) -> bool:
     """N(μ, v) has a variance in every book, but `Normal(m, s)` has an sd in most programs."""
     last = lone_factor(items[-1])
-    letter = Head.of(last)
+    letter = last.head if last else None
     if name == "exponential":
         return bool(letter and letter.name == "lambda" and not letter.rest)
     if name != "normal":
@@ -146,12 +164,11 @@ def _is_conventional(name: str, head: Head, items: list[Item]) -> bool:
 
 
 def _is_multivariate(scope: ClaimScope, items: list[Item]) -> bool:
-    for head in filter(None, (Head.of(lone_factor(node)) for node in walk(*items))):
+    for head in filter(None, map(lone_head, walk(*items))):
         known = scope.lookup(head.spelling)
         if known is None and (head.name in _MATRIX_LETTERS or head.token.style == "bold"):
             return True
-    heads = (Head.of(lone_factor(item)) for item in items)
-    return any(head and rank(scope.lookup(head.spelling) or TWO) for head in heads)
+    return any(h and rank(scope.lookup(h.spelling) or TWO) for h in map(lone_head, items))
 
 
 def built(scope: ClaimScope, resolver: Resolver, call: LawCall, is_positional: bool) -> Term:
@@ -178,32 +195,25 @@ def built(scope: ClaimScope, resolver: Resolver, call: LawCall, is_positional: b
 def law(scope: ClaimScope, resolver: Resolver, node: Node) -> Term:
     """The distribution that stands where only a distribution can."""
     cursor = Cursor(factors_of(node))
-    head = Head.of(cursor.take()) if cursor.peek() else None
+    head = cursor.take().head if cursor.peek() else None
     found = None
     if head and not head.rest and len(cursor.factors) <= 1 + bool(cursor.brackets()):
         found = _law_and_point(scope, resolver, head, cursor.brackets(), expected=True)
     if found:
         return found[0]
     brackets = cursor.brackets("(")
-    is_named = (
-        head and head.is_bare and len(cursor.factors) == 1 + bool(brackets and not brackets.items)
-    )
-    if (
-        head
-        and is_named
-        and scope.law_slots(head.name, []) is not None
-        and scope.is_free(head.name)
-    ):
-        return quantities.law(head.name, {})
+    name = head.name if head and head.is_bare and scope.is_free(head.name) else ""
+    is_alone = len(cursor.factors) == 1 + bool(brackets and not brackets.items)
+    if name and is_alone and scope.law_slots(name, []) is not None:
+        return quantities.law(name, {})
     if head and scope.family is None and head.name.lower() in ("p", "q"):
         raise resolver.source.error(
             f"`{resolver.source.quote(node)}` names no distribution here: give a family, "
             "define it with `let`, or write it as in normal(mean=m, sd=s)",
             node,
         )
-    is_label = head and head.is_bare and head.name in scope.notation.members
-    if head and is_label and scope.family and scope.is_free(head.name):
-        return quantities.member(scope.member(head.name))
+    if is_alone and scope.family and name in scope.notation.members:
+        return quantities.member(scope.member(name))
     value = resolver.term(node)
     if is_law(value):
         return value
@@ -217,20 +227,22 @@ def law(scope: ClaimScope, resolver: Resolver, node: Node) -> Term:
 
 def _member_with(scope: ClaimScope, resolver: Resolver, values: list[Term], where: Node) -> Term:
     """The member that has these parameters: an expression for θ, or its own symbols."""
+    text = resolver.source.quote(where)
     if family := scope.family:
         point = values[0] if len(values) == 1 else Op("list", tuple(values))
-        bases = [v.args[0] if isinstance(v, Op) and v.args[1:] == (TWO,) else v for v in values]
-        members = {family.member_of(base) for base in bases}
-        if (
-            not family.is_natural(point)
-            and len(members) == 1
-            and (number := members.pop()) is not None
-        ):
+        members = {family.member_of(unsquared(value)) for value in values}
+        if family.is_natural(point):
+            # In p(x | m, s) and p(x | 0, 1) a reader sees the ordinary parameters, and not θ.
+            is_foreign = len(values) > 1 or point in resolver.unknown
+            is_theta = not is_foreign or any(symbol.role for symbol in point.free)
+            if is_theta and shape(point) == shape(family.theta):
+                return quantities.member_at(point)
+        elif len(members) == 1 and (number := members.pop()) is not None:
+            if number and family.leaves_open(point):
+                reason = f"`{text}` leaves a parameter open: name them all, or write p_{number}"
+                raise resolver.source.error(reason, where)
             return quantities.member(number)
-        is_unknown = point in resolver.unknown and not any(symbol.role for symbol in point.free)
-        if family.is_natural(point) and shape(point) == shape(family.theta) and not is_unknown:
-            return quantities.member_at(point)
-    raise resolver.source.error(f"`{resolver.source.quote(where)}` names no distribution", where)
+    raise resolver.source.error(f"`{text}` names no distribution", where)
 
 
 def law_or_density(
@@ -245,7 +257,7 @@ def law_or_density(
     if point is None and not scripts and (at := cursor.brackets("(")) and len(at.items) == 1:
         point, scripts = at.items[0], cursor.take().scripts
     if point is not None:
-        if isinstance(point, Item) and [relation.text for relation in point.relations] == ["="]:
+        if isinstance(point, Item) and relations_of(point) == ["="]:
             point = point.sides[1]
         return resolver.scripted(
             quantities.density(distribution, resolver.term(point)), scripts, cursor
@@ -263,7 +275,7 @@ def _law_and_point(
         return None
     if (named := _defined(scope, resolver, head, group, expected)) is not None:
         return named, group.items[0] if group else None
-    if call := law_call(scope, resolver, head, group, expected):
+    if call := law_call(scope, resolver.source, head, group, expected):
         assert group is not None
         return built(scope, resolver, call, not keyword_of(group.items[-1])), call.point
     if (member := _member(scope, resolver, head, group, expected)) is not None:
@@ -284,7 +296,7 @@ def _defined(
     if not options or (head.spelling in scope.parameters and not (expected or group)):
         return None
     if group:
-        variable = Head.of(lone_factor(group.items[0]))
+        variable = lone_head(group.items[0])
         options = [
             option
             for option in options
@@ -310,7 +322,7 @@ def _member(
     if (
         family is None
         or family.sample is None
-        or head.name not in (p, *_PROBABILITIES[1:])
+        or head.name not in (p, *PROBABILITIES[1:])
         or head.mark
     ):
         return None

@@ -12,9 +12,16 @@ from families.further.calls import is_law_call
 from families.spelling import BREGMAN, DIVERGENCE, ORDERS, WITH_ORDER
 from proofs.names import functions, laws
 from symbolic.reading.algebra import Mismatch
-from symbolic.reading.cursor import Cursor, Head
+from symbolic.reading.cursor import Cursor
 from symbolic.reading.resolver import Resolver
-from symbolic.reading.tree import Group, Item, Node, lone_factor, lone_text
+from symbolic.reading.tree import (
+    Group,
+    Head,
+    Item,
+    Node,
+    lone_head,
+    lone_text,
+)
 from symbolic.terms import Sym, Term, op
 
 if TYPE_CHECKING:
@@ -64,14 +71,13 @@ QUANTITIES = {
     "curvature": Quantity("P+"),
     "fisher_rao": Quantity("PP", spellings=("D_FR",)),
 }
+_BY_SPELLING: dict[str, list[str]] = {}
+for _name, _quantity in QUANTITIES.items():
+    for _spelling in (_name, *_quantity.spellings):
+        _BY_SPELLING.setdefault(_spelling, []).append(_name)
 _BY_ORDER = {"R": "renyi"} | {letter: name for name, letter in WITH_ORDER.items()}
 _SQUARED = {"H": "hellinger2", "chi": "chi2"}
-WORDS = frozenset(
-    word
-    for name, quantity in QUANTITIES.items()
-    for word in (name, *quantity.spellings)
-    if len(word.partition("_")[0]) > 1
-)
+WORDS = frozenset(word for word in _BY_SPELLING if len(word.partition("_")[0]) > 1)
 
 
 def measure(scope: ClaimScope, resolver: Resolver, head: Head, cursor: Cursor) -> Term | None:
@@ -89,15 +95,16 @@ def measure(scope: ClaimScope, resolver: Resolver, head: Head, cursor: Cursor) -
         return None
     scripts, items = head.rest, list[Node](group.items)
     name = "KL" if head.unmarked == scope.letter(DIVERGENCE) else head.unmarked
-    subscript = Head.of(lone_factor(head.subscripts[0])) if head.subscripts else None
+    subscript = lone_head(head.subscripts[0]) if head.subscripts else None
     if head.name in (scope.letter(BREGMAN), "B", "D") and (
         value := _bregman(scope, resolver, head, subscript, group)
     ):
         return resolver.scripted(value, scripts + cursor.take().scripts, cursor)
     if name in _SQUARED and len(items) == 2 and scripts and lone_text(scripts[0].operand) == "2":
         name, scripts = _SQUARED[name], scripts[1:]
-    options = [key for key, entry in QUANTITIES.items() if name in (key, *entry.spellings)]
-    is_order = head.label in ORDERS or (head.subscripts and not subscript)
+    options = _BY_SPELLING.get(name, [])
+    is_word = (head.label or "").isalpha()  # D_{JS} is no divergence of order J·S
+    is_order = head.label in ORDERS or (head.subscripts and not (subscript or is_word))
     if not options and head.name in _BY_ORDER and is_order and len(items) == 2:
         options, items = [_BY_ORDER[head.name]], [head.subscripts[0], *items]
     if not options or head.star or (name == "D" and len(items) == 1):
@@ -128,8 +135,9 @@ def _call(scope: ClaimScope, resolver: Resolver, options: list[str], items: list
 
 def _law(scope: ClaimScope, resolver: Resolver, node: Node) -> Term:
     """A family's bare name may hold underscores, which are no subscripts there."""
-    text = resolver.source.quote(node).strip()
-    if "_" in text and text.isidentifier() and scope.is_free(text) and scope.law_slots(text, []):
+    text = resolver.source.quote(node).removesuffix("()")
+    is_name = text.find("_") > 1 and text.isidentifier() and scope.is_free(text)
+    if is_name and scope.law_slots(text, []):
         return quantities.law(text, {})
     return laws.law(scope, resolver, node)
 
@@ -150,7 +158,9 @@ def _bregman(
         return None
     if len(group.items) != 2:
         raise Mismatch("a Bregman divergence takes two points: B_F(a : b)")
-    assert function is not None
+    assert function and subscript
+    if subscript.rest or subscript.primes or subscript.subscripts or (head.star and subscript.star):
+        raise Mismatch("only the Bregman divergences of F and of F* can be read")
     function = roles.CONJUGATE if head.star else function
     points = (
         functions.fitting(resolver, resolver.term(i), scope.family.theta, group)

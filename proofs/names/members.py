@@ -2,23 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from families import roles
 from families.spelling import BREGMAN
 from symbolic.reading import callables
-from symbolic.reading.cursor import Cursor, Head
-from symbolic.reading.resolver import Resolver
+from symbolic.reading.cursor import Cursor
+from symbolic.reading.grammar import Formula
 from symbolic.reading.tree import (
     Factor,
     Group,
+    Head,
     Layout,
     Node,
     Product,
     is_group,
-    lone_factor,
+    lone_group,
+    lone_head,
     lone_text,
     walk,
 )
@@ -47,11 +48,11 @@ class Usage:
     """A bare p stands beside q, so that bare θ and η are its own."""
 
 
-def usage(scope: ClaimScope, resolver: Resolver) -> Usage:
+def usage(scope: ClaimScope, formula: Formula) -> Usage:
     """Bare θ or η makes a subscript a component, unless the text plainly has members too."""
-    family, tree = scope.family, resolver.tree
+    family, tree = scope.family, formula.tree
     assert family is not None
-    names = [*resolver.names, *_script_heads(tree)]
+    names = [*formula.names, *((head, Cursor([])) for head in formula.in_scripts)]
     signs = {_sign(scope, head, cursor) for head, cursor in names}
     pair, bare = "q" in signs, "bare" in signs
     if pair and "p" in scope.parameters and "members" not in signs:
@@ -95,7 +96,7 @@ def _sign(scope: ClaimScope, head: Head, cursor: Cursor) -> str:
     has_entry = len(head.indices) > 1 or (
         index and not index.gap and all(map(lone_text, index.items))
     )
-    if has_entry or head.token.style == "bold" or is_transposed(head):
+    if has_entry or head.token.style == "bold" or head.is_transposed:
         return "members" if scope.member(first) else ""
     return "third" if len(first) == 1 and int(first) > len(scope.notation.members) else ""
 
@@ -103,7 +104,7 @@ def _sign(scope: ClaimScope, head: Head, cursor: Cursor) -> str:
 def _sign_of_arguments(scope: ClaimScope, head: Head, cursor: Cursor) -> str:
     """θ₁ is a member's in F(θ₁), p_θ₁ and diag(θ₁), and a component in F(θ₁, θ₂)."""
     assert scope.family is not None
-    is_role = head.name in scope.role_functions()
+    is_role = head.name in scope.role_functions
     takes_points = head.name in ("B", "D", "E", "KL", *map(scope.letter, (BREGMAN, roles.MEMBER)))
     if not (
         is_role
@@ -112,25 +113,24 @@ def _sign_of_arguments(scope: ClaimScope, head: Head, cursor: Cursor) -> str:
     ):
         return ""
     group = cursor.brackets("(") if head.name != "E" else None
-    if is_role and group and len(group.items) == 1 and (inner := lone_factor(group.items[0])):
-        group = inner.atom if isinstance(inner.atom, Group) else group
+    if is_role and group and len(group.items) == 1:
+        group = lone_group(group.items[0]) or group
     items: list[Node] = [*head.indices, *(group.items if group else ())]
     coordinates = (scope.letter(roles.THETA), scope.letter(roles.ETA))
-    named = filter(None, (Head.of(lone_factor(item)) for item in items))
+    named = filter(None, map(lone_head, items))
     if not any(name.name in coordinates and scope.member(name.label or "") for name in named):
         return ""
-    if is_role and group and "," in group.separators:
+    is_density = group and group.separators[:1] in ([";"], ["|"])
+    if (is_role or is_density) and group and "," in group.separators:
         return "bare"
     return "members"
 
 
 def _lists_components(side: Node, coordinates: set[str]) -> bool:
     """Whether the side is a list such as (η₁, η₂)."""
-    factor = lone_factor(side)
-    if not (factor and isinstance(factor.atom, Group) and len(factor.atom.items) > 1):
-        return False
-    names = (Head.of(lone_factor(item)) for item in factor.atom.items)
-    return all(name and name.name in coordinates for name in names)
+    group = lone_group(side)
+    names = [*map(lone_head, group.items)] if group else []
+    return len(names) > 1 and all(name and name.name in coordinates for name in names)
 
 
 def _has_law_q(head: Head, cursor: Cursor) -> bool:
@@ -144,23 +144,11 @@ def _has_blocks(parameter: Term) -> bool:
     return is_op(parameter, "list") and any(map(shape, parts(parameter, "list")))
 
 
-def _script_heads(tree: Group) -> Iterator[tuple[Head, Cursor]]:
-    """The names that are scripts without braces."""
-    for node in walk(tree):
-        for script in node.scripts if isinstance(node, Factor) else ():
-            if head := Head.of(script.operand):
-                yield head, Cursor([])
-
-
-def is_transposed(head: Head) -> bool:
-    return any(lone_text(script.operand) in ("T", "⊤") for script in head.rest)
-
-
 def _is_entrywise(tree: Group, coordinates: set[str]) -> bool:
     """Whether θ₁ or η₁ is divided by, raised or put into a function, as only a number is."""
 
     def mentions(*nodes: Node) -> bool:
-        heads = (Head.of(node) for node in walk(*nodes) if isinstance(node, Factor))
+        heads = (node.head for node in walk(*nodes) if isinstance(node, Factor))
         return any(head and head.name in coordinates for head in heads)
 
     for node in walk(tree):

@@ -9,9 +9,20 @@ from families import quantities
 from proofs.names import laws
 from symbolic.reading import algebra
 from symbolic.reading.algebra import Mismatch, rank
-from symbolic.reading.cursor import Cursor, Head
+from symbolic.reading.cursor import Cursor
 from symbolic.reading.resolver import Resolver
-from symbolic.reading.tree import Group, Item, Node, factors_of, lone_text, names_in
+from symbolic.reading.source import Span
+from symbolic.reading.tree import (
+    Factor,
+    Group,
+    Head,
+    Item,
+    Node,
+    factors_of,
+    lone_text,
+    names_in,
+    relations_of,
+)
 from symbolic.shapes import shape
 from symbolic.terms import Op, Sym, Term, is_op, parts
 from symbolic.trees import substitute
@@ -34,15 +45,26 @@ def moment(scope: ClaimScope, resolver: Resolver, head: Head, cursor: Cursor) ->
     if not (cursor.beside() if is_styled else group and (head.name != "V" or group.bracket == "[")):
         return None
     under, name = _under(scope, resolver, head)
+    written: list[Node] = [group] if group else [*cursor.rest()]
     if scope.family and scope.family.sample is not None and not is_op(under, "law"):
         variable = scope.family.sample
+        letters = {each for each in names_in(*written) if name and each.lower() != name.lower()}
+        if clash := sorted(each for each in letters if scope.lookup(each) is variable):
+            raise Mismatch(f"`{name}` is the sample here, so `{clash[0]}` needs another letter")
     else:
-        name = name or _variable_in(under, [group] if group else [*cursor.rest()])
+        name = name or _variable_in(under, written)
         variable = sample_of(scope, under).but(name=name, role=SAMPLE_ROLE)
+    _check_reach(resolver, head, cursor, variable)
     outer = resolver.scope
     resolver.scope = outer.binding(dict.fromkeys(name and (name, name.upper()), variable))
     bodies = [resolver.term(item) for item in group.items] if group else [resolver.product(cursor)]
     resolver.scope = outer
+    # A name that was defined earlier, such as p(x|z), may hold the variable too.
+    earlier = (outer.lookup(name) or Sym(name)) if name else None
+    if isinstance(earlier, Sym) and any(earlier in body.free for body in bodies):
+        if shape(earlier) != shape(variable):
+            raise Mismatch(f"`{name}` is {algebra.described(earlier)} elsewhere, but not here")
+        bodies = [substitute(body, {earlier: variable}) for body in bodies]
     if any(s.role == SAMPLE_ROLE and s is not variable for body in bodies for s in body.free):
         raise Mismatch("an expectation inside another can't be read")
     scripts = head.rest + (cursor.take().scripts if group else [])
@@ -59,6 +81,34 @@ def moment(scope: ClaimScope, resolver: Resolver, head: Head, cursor: Cursor) ->
     return resolver.scripted(value, scripts, cursor)
 
 
+def _check_reach(resolver: Resolver, head: Head, cursor: Cursor, variable: Term) -> None:
+    """Many books write E(X − μ)² for E[(X − μ)²], and E(X − μ)(X − μ)ᵀ likewise."""
+    first, *others = cursor.rest(2)
+    if group := cursor.brackets("("):
+        is_sum = len(group.items) == 1 and len(group.items[0].sides[0].products) > 1
+        is_raised = any(script.kind == "^" for script in first.scripts)
+        goes_on = others and not others[0].operator and _is_random(others[0], variable)
+        is_unclear, last = is_sum and (is_raised or goes_on), others[0] if goes_on else first
+        taken = Span(group.start, group.end)
+    else:
+        # A constant factor may stand inside a mean or outside it, but not so with a variance.
+        is_bare = head.name != "E" and not cursor.brackets()
+        is_unclear = is_bare and any(factor.operator for factor in cursor.rest())
+        taken, last = Span(first.start, first.end), cursor.factors[-1]
+    if is_unclear:
+        quote = resolver.source.quote
+        name, rest = quote(head), quote(Span(taken.end, last.end))
+        inside, apart = f"{name}[{quote(first, last)}]", f"{name}[{quote(taken)}]{rest}"
+        raise resolver.source.ambiguous(Span(head.start, last.end), inside, apart)
+
+
+def _is_random(factor: Factor, variable: Term) -> bool:
+    """Whether the factor is a bracket that holds the sample or its statistic."""
+    names = {name.lower() for name in names_in(factor)} if isinstance(factor.atom, Group) else set()
+    samples = (part.name.lower() for part in parts(variable, "list") if isinstance(part, Sym))
+    return not names.isdisjoint({"t", *samples})
+
+
 def _under(scope: ClaimScope, resolver: Resolver, head: Head) -> tuple[Term, str]:
     """The law that the subscript names, and the name of its variable if that is known."""
     if not head.subscripts:
@@ -70,10 +120,10 @@ def _under(scope: ClaimScope, resolver: Resolver, head: Head) -> tuple[Term, str
     if len(head.indices) != 1:
         raise Mismatch("name one distribution in this subscript")
     node = head.indices[0]
-    if isinstance(node, Item) and [relation.text for relation in node.relations] == ["~"]:
+    if isinstance(node, Item) and relations_of(node) == ["~"]:
         return laws.law(scope, resolver, node.sides[1]), lone_text(node.sides[0])
     under, factors = laws.law(scope, resolver, node), factors_of(node)
-    name = Head.of(factors[0]) if factors else None
+    name = factors[0].head if factors else None
     defined = [
         d for d in scope.definitions if name and d.name == name.spelling and d.value is under
     ]

@@ -2,24 +2,41 @@
 
 from __future__ import annotations
 
-from copy import copy
 from dataclasses import dataclass, replace
 from typing import Self
 
 from families import quantities, roles
-from proofs.names import derivatives, functions, laws, measures, members, moments, slots
+from proofs.names import derivatives, functions, laws, measures, members, moments, slots, suprema
 from proofs.names.family import FamilyNames, LawSlots, of_member
+from symbolic.conditions import Domain
 from symbolic.errors import InputError
 from symbolic.notation import Notation
 from symbolic.reading import Scope, by_spelling
-from symbolic.reading.cursor import Cursor, Head
+from symbolic.reading.alphabet import FUNCTION_NAMES
+from symbolic.reading.cursor import Cursor
+from symbolic.reading.grammar import Formula
 from symbolic.reading.resolver import Resolver
-from symbolic.reading.tree import Factor
+from symbolic.reading.tree import (
+    Factor,
+    Layout,
+    relations_of,
+)
 from symbolic.shapes import shape
 from symbolic.terms import Shape, Sym, Term, parts
 from symbolic.trees import free_symbols, has_head
 
 _WORDS = frozenset({*measures.WORDS, *laws.WORDS, *derivatives.WORDS, *moments.NAMES} - {"E", "V"})
+_OPERATORS = frozenset({*derivatives.OPERATORS, *moments.NAMES})
+_OF_A_FAMILY = (*laws.PROBABILITIES, *suprema.NAMES, "KL", "D", "D_KL")
+_READINGS = (
+    functions.defined,
+    laws.law_or_density,
+    functions.role_function,
+    moments.moment,
+    measures.measure,
+    functions.coordinate_map,
+    suprema.conjugate,
+)
 _PAIR = {"p": 1, "P": 1, "q": 2, "Q": 2}
 
 
@@ -45,6 +62,13 @@ class Definition:
         return (self.name, *variables, *self.given)
 
 
+@dataclass(frozen=True)
+class Assumption:
+    formula: Formula
+    conditions: Domain
+    """As they were first read."""
+
+
 class ClaimScope(Scope):
     """Immutable in use: `letting`, `assuming` and definitions give new scopes.
 
@@ -64,15 +88,18 @@ class ClaimScope(Scope):
         self.family, self.notation, self.several = family, notation or Notation(), several
         self.law_slots: LawSlots = laws or (lambda name, keywords: None)
         self.definitions: tuple[Definition, ...] = ()
-        self.assumptions: tuple[tuple[str, bool | None], ...] = ()
-        self.assumed: dict[str, tuple[Term, ...]] = {}
-        """The conditions of each assumption, as it was first read."""
+        self.assumptions: tuple[tuple[str, Assumption], ...] = ()
+        """Each with its text."""
         self.usage = members.Usage()
         self.law_shapes: tuple[Shape, ...] = ()
         self.in_slot = False
         self.points: dict[Sym, str] = {}
         """The symbols known only by their place: with the role theta or eta, or none for a step."""
         self.parameters: dict[str, Term] = {}
+        self.role_functions: dict[str, Sym] = {}
+        """F, I, t and h by their letters, and F* where it has a letter of its own."""
+        self.operators = _OPERATORS
+        """The names that may mean more than a symbol with no brackets after them."""
         if family:
             self._introduce(family)
 
@@ -92,13 +119,16 @@ class ClaimScope(Scope):
             name = family.sample.name if isinstance(family.sample, Sym) else "x"
             for spelling in {name, name.upper(), name.lower()} - self.parameters.keys():
                 self.names.setdefault(spelling, family.sample)
-        conjugable = {self.letter(roles.LOG_NORMALIZER), *("f" * (family.sample is None))}
-        self.starred = frozenset(conjugable)
-
-    def but(self, **changes: object) -> Self:
-        changed = copy(self)
-        vars(changed).update(changes)
-        return changed
+        own = [roles.CONJUGATE, roles.LOG_NORMALIZER, roles.FISHER]
+        if family.sample is None:
+            self.role_functions["f"] = roles.LOG_NORMALIZER
+        else:
+            own += [roles.STATISTIC, roles.CARRIER]
+        self.role_functions |= {self.letter(function): function for function in own}
+        self.starred = frozenset(
+            name for name, role in self.role_functions.items() if role is roles.LOG_NORMALIZER
+        )
+        self.operators |= {*self.role_functions, self.letter(roles.MEMBER), *_OF_A_FAMILY}
 
     def letter(self, symbol: Sym) -> str:
         return self.notation.letter(symbol)
@@ -121,23 +151,22 @@ class ClaimScope(Scope):
         """What p is, and whose mean E[t] is."""
         return quantities.member(int(self.usage.first))
 
-    def role_functions(self) -> dict[str, Sym]:
-        """F, I, t and h by their letters, and F* where it has a letter of its own."""
-        if self.family is None:
-            return {}
-        symbols = [roles.CONJUGATE, roles.LOG_NORMALIZER, roles.FISHER]
-        if self.family.sample is None:
-            return {"f": roles.LOG_NORMALIZER} | {self.letter(s): s for s in symbols}
-        return {self.letter(s): s for s in (*symbols, roles.STATISTIC, roles.CARRIER)}
-
     def is_free(self, spelling: str) -> bool:
         """Whether neither the family nor the author has given the spelling a meaning."""
-        is_defined = any(definition.name == spelling for definition in self.definitions)
-        return not (is_defined or spelling in self.names or spelling in self.parameters)
+        if spelling in self.names or spelling in self.parameters:
+            return False
+        return not (self.definitions and any(d.name == spelling for d in self.definitions))
+
+    def function(self, spelling: str) -> Definition | None:
+        """The author's function of this name."""
+        named = (each for each in self.definitions if each.name == spelling and each.parameters)
+        return next((each for each in named if not laws.is_law(each.value)), None)
 
     def lookup(self, spelling: str) -> Term | None:
         if spelling in self.names:
             return self.names[spelling]
+        if self.family is None:
+            return None
         if self.usage.pair and spelling in ("p", "q") and "p" in self.parameters:
             return of_member(self.parameters["p"], self.member(spelling))
         if self.usage.beside_q and spelling in map(self.letter, (roles.THETA, roles.ETA)):
@@ -155,13 +184,8 @@ class ClaimScope(Scope):
         return of_member(parameter, number)
 
     def knows(self, word: str) -> bool:
-        is_ours = word in _WORDS
-        return (
-            is_ours
-            or word in self.role_functions()
-            or not self.is_free(word)
-            or super().knows(word)
-        )
+        is_ours = word in _WORDS or word in self.role_functions
+        return is_ours or not self.is_free(word) or self.lookup(word) is not None
 
     def words(self) -> list[str]:
         return sorted({*measures.WORDS, *derivatives.WORDS})
@@ -173,34 +197,30 @@ class ClaimScope(Scope):
         listed = [shape(self.family.theta)] if self.family and not own else []
         return [*own, *listed, *super().shapes(), *self.law_shapes]
 
-    def prepared(self, resolver: Resolver) -> Self:
+    def prepared(self, formula: Formula) -> Self:
         scope = self
         if self.family:
-            usage = members.usage(self, resolver)
+            usage = members.usage(self, formula)
             if self.several is not None:
                 usage = replace(usage, several=self.several, first=usage.first and self.several)
-            signs = [sign.text for item in resolver.tree.items for sign in item.relations]
-            is_metric = any(head.name == "fisher" for head, _ in resolver.names)
-            scope = self.but(usage=usage, has_steps=is_metric or usage.calls_fisher or "≈" in signs)
-            if self.is_free(letter := self.letter(roles.STATISTIC)) and functions.is_own_number(
-                self, resolver
-            ):
-                scope = scope.binding({letter: Sym(letter)})
-        return slots.with_points(slots.with_shapes(scope, resolver), resolver)
+            is_expansion = any("≈" in relations_of(item) for item in formula.tree.items)
+            is_metric = usage.calls_fisher or any(h.name == "fisher" for h, _ in formula.names)
+            scope = self.but(usage=usage, has_steps=is_metric or is_expansion)
+            scope = functions.with_own_number(scope, formula, formula.tree.items[1:])
+        return slots.with_points(slots.with_shapes(scope, formula), formula)
 
     def resolve(self, factor: Factor, cursor: Cursor, resolver: Resolver) -> Term | None:
+        if (head := factor.head) is None:
+            if type(factor.atom) is Layout:
+                return derivatives.quotient(self, resolver, factor, cursor)
+            return functions.bracketed_function(self, resolver, factor, cursor)
+        if not (self.definitions or head.name in self.operators):
+            group = cursor.brackets()
+            if group is None or (head.name in FUNCTION_NAMES and not laws.may_be_law(head, group)):
+                return None
         if (derivative := derivatives.derivative(self, resolver, factor, cursor)) is not None:
             return derivative
-        if (head := Head.of(factor)) is None:
-            return functions.bracketed_function(self, resolver, factor, cursor)
-        for reading in (
-            functions.defined,
-            laws.law_or_density,
-            functions.role_function,
-            moments.moment,
-            measures.measure,
-            functions.coordinate_map,
-        ):
+        for reading in _READINGS:
             if (value := reading(self, resolver, head, cursor)) is not None:
                 return value
         return None
@@ -213,9 +233,10 @@ class ClaimScope(Scope):
 
     def defining(self, definition: Definition) -> Self:
         """The scope with a definition, which replaces an earlier one of the same form."""
-        kept = [earlier for earlier in self.definitions if earlier.form != definition.form]
+        name, form = definition.name, definition.form
+        kept = [other for other in self.definitions if other.name != name or other.form != form]
         names = by_spelling(definition.introduced) | self.names
-        names.pop(definition.name, None)
+        names.pop(name, None)
         if not (definition.parameters or laws.is_law(definition.value)):
-            names[definition.name] = definition.value
+            names[name] = definition.value
         return self.but(definitions=(*kept, definition), names=names)

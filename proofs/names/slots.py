@@ -9,20 +9,21 @@ from typing import TYPE_CHECKING, TypeVar
 
 from families.roles import CONJUGATE, ETA, LOG_NORMALIZER, THETA
 from proofs.names.functions import function_named
-from proofs.names.laws import LawCall, law_call
-from proofs.names.members import is_transposed
+from proofs.names.laws import LawCall, law_call, may_be_law
 from symbolic.reading import ReadError, by_spelling, callables
-from symbolic.reading.alphabet import GREEK
-from symbolic.reading.cursor import Cursor, Head
-from symbolic.reading.resolver import Resolver
+from symbolic.reading.alphabet import FUNCTION_NAMES, GREEK
+from symbolic.reading.cursor import Cursor
+from symbolic.reading.grammar import Formula
 from symbolic.reading.symbols import CONSTANTS
 from symbolic.reading.tree import (
     Group,
+    Head,
     Item,
     Node,
     Product,
     Sum,
     lone_factor,
+    lone_head,
     lone_text,
     names_in,
     walk,
@@ -40,17 +41,19 @@ _USUAL_STEPS = ("delta", "Delta", "epsilon", "varepsilon", "u", "v")
 S = TypeVar("S", bound="ClaimScope")
 
 
-def with_shapes(scope: S, resolver: Resolver) -> S:
+def with_shapes(scope: S, formula: Formula) -> S:
     """The scope in which multivariate_normal(mean=m, cov=S) has made a vector and a matrix."""
-    found = [
-        (call, scope.law_slots(call.name, list(call.slots)) or {})
-        for call in _laws(scope, resolver)
-    ]
-    found = [(call, own) for call, own in found if any(shape(term) for term in own.values())]
+    found = []
+    for call in _laws(scope, formula):
+        own = scope.law_slots(call.name, list(call.slots)) or {}
+        if any(map(shape, own.values())):
+            found.append((call, own))
+    if not found:
+        return scope
     sizes: dict[Sym, Term] = {}
     for call, own in found:
         sizes |= _sizes(scope, call, own)
-    sizes = _renamed_size(scope, resolver, found) | sizes
+    sizes = _renamed_size(scope, formula, found) | sizes
     for call, own in found:
         local = sizes | _sizes(scope, call, own)
         names: dict[str, Term] = {}
@@ -67,7 +70,7 @@ def with_shapes(scope: S, resolver: Resolver) -> S:
 
 
 def _renamed_size(
-    scope: ClaimScope, resolver: Resolver, found: list[tuple[LawCall, Mapping[str, Term]]]
+    scope: ClaimScope, formula: Formula, found: list[tuple[LawCall, Mapping[str, Term]]]
 ) -> dict[Sym, Term]:
     """Where the text doesn't use a law's own letter for its size, the one that it has instead."""
     own = free_symbols(
@@ -75,33 +78,33 @@ def _renamed_size(
     )
     if len(own) != 1:
         return {}
-    written = {head.name for head, _ in resolver.names if head.is_bare}
+    written = {head.name for head, _ in formula.names if head.is_bare}
     limits = {
-        lone_text(s.operand) for head, _ in resolver.names if head.name in "∑∏" for s in head.rest
+        lone_text(s.operand) for head, _ in formula.names if head.name in "∑∏" for s in head.rest
     }
     taken = {*names_in(*(node for call, _ in found for node in call.slots.values()))}
     taken |= {
         lone_text(item.sides[0])
-        for item in walk(resolver.tree)
+        for item in walk(formula.tree)
         if isinstance(item, Item) and item.relations
     }
     standing = {
-        head.name for head, cursor in resolver.names if head.is_bare and not cursor.brackets("(")
+        head.name for head, cursor in formula.names if head.is_bare and not cursor.brackets("(")
     }
-    standing -= {head.label or "" for head, _ in resolver.names if head.name in "∑∏"}
+    standing -= {head.label or "" for head, _ in formula.names if head.name in "∑∏"}
     others = {name for name in limits if name.isalpha()} or standing & set(_USUAL_SIZES)
     others = {name for name in others - taken if scope.is_free(name)}
     is_used = own[0].name in written | limits or not scope.is_free(own[0].name)
     return {own[0]: Sym(others.pop())} if len(others) == 1 and not is_used else {}
 
 
-def with_points(scope: S, resolver: Resolver) -> S:
+def with_points(scope: S, formula: Formula) -> S:
     """The scope in which a and b of B_F(a : b), and δ of θ + δ beside δᵀ, have the shape of θ."""
     if scope.family is None:
         return scope
     sizes = shape(scope.family.theta)
     points: dict[Sym, str] = {}
-    for head, role in _placed(scope, resolver):
+    for head, role in _placed(scope, formula):
         if head and head.label is not None and not head.mark and _is_new(scope, head):
             symbol = Sym(head.unmarked, sizes, len(sizes) == 2)
             points[symbol] = points.get(symbol) or role
@@ -110,18 +113,18 @@ def with_points(scope: S, resolver: Resolver) -> S:
     return scope.binding({symbol.name: symbol for symbol in points}).but(points=points)
 
 
-def _placed(scope: ClaimScope, resolver: Resolver) -> Iterator[tuple[Head | None, str]]:
-    for head, cursor in resolver.names:
-        subscript = Head.of(lone_factor(head.subscripts[0])) if head.subscripts else None
+def _placed(scope: ClaimScope, formula: Formula) -> Iterator[tuple[Head | None, str]]:
+    for head, cursor in formula.names:
+        subscript = lone_head(head.subscripts[0]) if head.subscripts else None
         function = function_named(scope, subscript or head)
         group = cursor.brackets("(")
         if group is None:
-            if is_transposed(head) and not head.subscripts and head.name in _USUAL_STEPS:
+            if head.is_transposed and not head.subscripts and head.name in _USUAL_STEPS:
                 yield head, ""
         elif function in (LOG_NORMALIZER, CONJUGATE) and len(group.items) == 1 + bool(subscript):
             is_dual = function is CONJUGATE or head.star
             for item in group.items:
-                yield Head.of(lone_factor(item)), (ETA if is_dual else THETA).role
+                yield lone_head(item), (ETA if is_dual else THETA).role
 
 
 def _is_new(scope: ClaimScope, head: Head) -> bool:
@@ -130,12 +133,14 @@ def _is_new(scope: ClaimScope, head: Head) -> bool:
     return is_letter and not is_taken and scope.lookup(head.spelling) is None
 
 
-def _laws(scope: ClaimScope, resolver: Resolver) -> Iterator[LawCall]:
-    for head, cursor in resolver.names:
-        # If a faulty call is a law after all, reading it will say what is wrong.
-        with suppress(ReadError):
-            if call := law_call(scope, resolver, head, cursor.brackets(), expected=True):
-                yield call
+def _laws(scope: ClaimScope, formula: Formula) -> Iterator[LawCall]:
+    for head, cursor in formula.names:
+        group = cursor.brackets()
+        if group and (head.name not in FUNCTION_NAMES or may_be_law(head, group)):
+            # If a faulty call is a law after all, reading it will say what is wrong.
+            with suppress(ReadError):
+                if call := law_call(scope, formula.source, head, group, expected=True):
+                    yield call
 
 
 def _sizes(scope: ClaimScope, call: LawCall, own: Mapping[str, Term]) -> dict[Sym, Term]:
@@ -146,7 +151,7 @@ def _sizes(scope: ClaimScope, call: LawCall, own: Mapping[str, Term]) -> dict[Sy
         slot, factor, text = own.get(keyword), lone_factor(node), lone_text(node)
         if slot is None or factor is None:
             continue
-        head = Head.of(factor)
+        head = factor.head
         known = scope.lookup(head.spelling) if head else None
         if isinstance(slot, Sym) and slot in symbols and text:
             is_number = text.isdigit() and len(text) < 10
@@ -179,7 +184,7 @@ def _carriers(
     candidates: list[tuple[str, Sym]] = []
     while cursor.peek():
         factor = cursor.take()
-        head = Head.of(factor)
+        head = factor.head
         if factor.operator == "/":
             continue
         if head is None:

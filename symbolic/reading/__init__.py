@@ -1,10 +1,10 @@
 """Reading mathematics in plain text, Unicode and LaTeX. docs/claims.md describes the language.
 
-Text becomes tokens (`scanner`, `pairing`), then an untyped tree (`grammar`, `tree`), then terms
-(`resolver`), whose names a `Scope` gives their meaning.
+Text (`source`) becomes tokens (`scanner`, `pairing`), then an untyped tree (`grammar`, `tree`),
+then terms (`resolver`), whose names a `Scope` gives their meaning.
 """
 
-from symbolic.reading.entry import Chain, Link, Side, declaring, read, read_chain, read_conditions
+from symbolic.reading.entry import Chain, Link, Side, declaring, read, read_conditions
 from symbolic.reading.scope import Scope, by_spelling, spelling
 from symbolic.reading.source import Ambiguous, ReadError
 
@@ -18,7 +18,6 @@ __all__ = [
     "by_spelling",
     "declaring",
     "read",
-    "read_chain",
     "read_conditions",
     "spelling",
 ]

@@ -4,7 +4,7 @@ While a product is being read, a row vector is the `transpose` of a vector. No r
 """
 
 from symbolic.shapes import shape
-from symbolic.terms import MINUS_ONE, Num, Op, Shape, Term, as_integer, by_order, is_op, op, parts
+from symbolic.terms import MINUS_ONE, Num, Op, Shape, Term, as_integer, by_order, op, parts
 from symbolic.trees import has_head
 
 MAX_MATRIX_POWER = 16
@@ -26,11 +26,12 @@ def described(term: Term) -> str:
 
 
 def is_row(term: Term) -> bool:
-    return is_op(term, "transpose") and rank(term) == 1
+    return type(term) is Op and term.head == "transpose" and rank(term) == 1
 
 
 def column(term: Term) -> Term:
-    return term.args[0] if isinstance(term, Op) and is_row(term) else term
+    is_transposed = type(term) is Op and term.head == "transpose"
+    return parts(term, "transpose")[0] if is_transposed and rank(term) == 1 else term
 
 
 def transposed(term: Term) -> Term:
@@ -38,8 +39,8 @@ def transposed(term: Term) -> Term:
 
 
 def negated(term: Term) -> Term:
-    if isinstance(term, Num) and term.value > 0:
-        return Num(-term.value)
+    if isinstance(term, Num) and term.plain > 0:
+        return Num(-term.plain)
     if is_row(term):
         return transposed(negated(column(term)))
     return Op("mul", (MINUS_ONE, *parts(term, "mul")))
@@ -63,14 +64,16 @@ def check_alike(verb: str, *terms: Term) -> None:
 
 
 def added(terms: list[Term]) -> Term:
-    if len(terms) == 1:
-        return terms[0]
+    if not any(map(shape, terms)):
+        return Op("add", tuple(terms))
     check_alike("add", *terms)
     total = Op("add", tuple(map(column, terms)))
     return transposed(total) if any(map(is_row, terms)) else total
 
 
 def divided(numerator: Term, denominator: Term) -> Term:
+    if not (shape(numerator) or shape(denominator)):
+        return Op("div", (numerator, denominator))
     if rank(denominator) > 1:
         raise Mismatch("can't divide by a matrix: multiply by its inverse")
     check_alike("divide", numerator, denominator)
@@ -79,6 +82,8 @@ def divided(numerator: Term, denominator: Term) -> Term:
 
 
 def raised(base: Term, exponent: Term) -> Term:
+    if not (shape(base) or shape(exponent)):
+        return Op("pow", (base, exponent))
     if rank(exponent) > 1:
         raise Mismatch("a matrix can't be an exponent")
     if rank(base) < 2:
@@ -118,6 +123,8 @@ def multiplied(factors: list[tuple[str, Term]]) -> Term:
     """The product of factors, each with the operator before it. Scalars keep their places."""
     if len(factors) == 1:
         return factors[0][1]
+    if not any(map(shape, values := [value for _, value in factors])):
+        return Op("mul", tuple(values))
     written: list[Term] = []
     chain: list[Term] = []
     place, joint = 0, ""

@@ -1,5 +1,7 @@
 """What each character and LaTeX command stands for."""
 
+import re
+
 from symbolic.functions import FUNCTIONS
 
 
@@ -19,17 +21,34 @@ GREEK_LETTERS |= {letter.upper(): name.title() for letter, name in GREEK_LETTERS
 VARIANTS = {f"var{name}": name for name in ("epsilon", "theta", "phi", "rho", "kappa")}
 GREEK = frozenset({*GREEK_LETTERS.values(), *VARIANTS, "ell"})
 
+INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069\ufe00-\ufe0f\ufeff]")
+_FULL_WIDTH = {code + 0xFEE0: chr(code) for code in range(ord("!"), ord("~") + 1)}
+_LOOKALIKES = {
+    "-": "− – — ― ‒ ‐ ‑ ﹣",
+    "\\": "₩ ￦",  # The same key on a Korean keyboard
+    "·": "ㆍ ・ ‧",
+    "Δ": "∆",
+    "⟨": "\u2329 \u3008",
+    "⟩": "\u232a \u3009",
+    ",": "\u2063",
+    " ": "\u2061 \u2062 \u3164",  # Function application, invisible times, the Hangul filler
+}
+LOOKALIKES = _FULL_WIDTH | {ord(other): plain for other, plain in _table(_LOOKALIKES).items()}
+"""For `str.translate`: one character for one, so that places in the text stay."""
+
 FUNCTION_NAMES = {
     spelling: name for name, entry in FUNCTIONS.items() for spelling in (name, *entry.aliases)
 }
 
 NAMES = (
     GREEK_LETTERS
-    | {f"\\var{name}": name for name in GREEK_LETTERS.values()}
-    | {f"\\{name}": name for name in (*GREEK, *FUNCTION_NAMES, "det", "tr", "Tr", "diag", "Pr")}
+    | {f"\\var{name}": name for name in GREEK_LETTERS.values() if name.istitle()}
+    | {f"\\{name}": name for name in (*GREEK, *FUNCTION_NAMES) if name != "sqrt"}
+    | {f"\\{name}": name for name in _words("det tr Tr diag Pr max min sup")}
     | _table(
         {
             "ell": "ℓ",
+            "vartheta": "ϑ 𝜗",
             "infinity": r"\infty ∞",
             "nabla": r"\nabla ∇",
             "partial": r"\partial ∂",
@@ -42,11 +61,22 @@ NAMES = (
     )
 )
 
-del NAMES[r"\sqrt"]
+# What can't be read is refused by name, lest it pass for a symbol.
+UNREAD = _table(
+    {
+        "a limit": "lim limsup liminf",
+        "an infimum": "inf",
+        "the place of an extremum": "arg argmax argmin argsup arginf",
+        "a remainder": "mod bmod pmod",
+        "rounding": "floor ceil lfloor lceil",
+        "a function with a jump or a corner": "sgn sign relu ReLU",
+        "a definition by cases": "cases dcases",
+    }
+)
 
 # Token kinds, each with its meanings and their spellings.
 _OPERATORS = {
-    "SIGN": {"+": "+", "-": "- − – ‐ ‑"},
+    "SIGN": {"+": "+", "-": "- −", "±": r"± \pm"},
     "TIMES": {
         "*": r"* ∗ ⋆ \ast \star",
         "×": r"× \times",
@@ -89,7 +119,7 @@ _OPERATORS = {
         "(": r"( \lparen",
         "[": r"[ \lbrack",
         "set": r"\{ \lbrace",
-        "⟨": r"⟨ 〈 \langle",
+        "⟨": r"⟨ \langle",
         "|": r"\lvert",
         "‖": r"\lVert",
     },
@@ -97,7 +127,7 @@ _OPERATORS = {
         "(": r") \rparen",
         "[": r"] \rbrack",
         "set": r"\} \rbrace",
-        "⟨": r"⟩ 〉 \rangle",
+        "⟨": r"⟩ \rangle",
         "|": r"\rvert",
         "‖": r"\rVert",
     },
@@ -141,12 +171,13 @@ IGNORED = _words(r"""\! \displaystyle \textstyle \scriptstyle \limits \nolimits 
 LEFT = _words(r"\left \mleft \bigl \Bigl \biggl \Biggl")
 RIGHT = _words(r"\right \mright \bigr \Bigr \biggr \Biggr")
 
+STACKS = (r"\overset", r"\underset", r"\stackrel")
 # How many arguments are no part of the mathematics, and whether one that is follows them.
 DECORATIONS = (
     dict.fromkeys(
         _words(r"\color \label \tag \hspace \vspace \phantom \vphantom \hphantom"), (1, False)
     )
-    | dict.fromkeys(_words(r"\textcolor \mathcolor \colorbox \overset \stackrel"), (1, True))
+    | dict.fromkeys((*_words(r"\textcolor \mathcolor \colorbox"), *STACKS), (1, True))
     | dict.fromkeys(
         _words(r"""\boxed \underbrace \overbrace \underline \mathop \mathord \mathbin \mathrel
         \mathopen \mathclose \ensuremath \smash \alert \cancel"""),

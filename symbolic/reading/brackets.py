@@ -8,11 +8,10 @@ from symbolic.reading import algebra, callables
 from symbolic.reading.algebra import Mismatch, rank
 from symbolic.reading.cursor import Cursor
 from symbolic.reading.tree import (
-    Atom,
     Group,
     Script,
-    is_group,
     lone_factor,
+    lone_group,
     lone_text,
 )
 from symbolic.terms import Op, Sym, Term, op
@@ -21,16 +20,14 @@ if TYPE_CHECKING:
     from symbolic.reading.resolver import Resolver
 
 
-def normed(resolver: Resolver, atom: Atom) -> Term | None:
-    """What stands between double bars, if the atom has them."""
-    if isinstance(atom, Group) and len(atom.items) == 1:
-        inner = lone_factor(atom.items[0])
-        if atom.bracket == "‖":
-            return resolver.term(atom.items[0])
-        if atom.bracket == "|" and inner and not inner.scripts and is_group(inner.atom, "|"):
-            assert isinstance(inner.atom, Group)
-            return resolver.only(inner.atom)
-    return None
+def normed(resolver: Resolver, group: Group) -> Term | None:
+    """What stands between the bars, if they are double."""
+    if len(group.items) != 1:
+        return None
+    if group.bracket == "‖":
+        return resolver.term(group.items[0])
+    factor, inner = lone_factor(group.items[0]), lone_group(group.items[0], "|")
+    return resolver.only(inner) if factor and inner and not factor.scripts else None
 
 
 def norm(resolver: Resolver, vector: Term, scripts: list[Script], cursor: Cursor) -> Term:
@@ -71,6 +68,16 @@ def bracketed(resolver: Resolver, group: Group) -> Term:
     if set(separators) != {","} or group.bracket not in ("(", "["):
         raise Mismatch(f"`{separators[-1]}` can't stand here: a list is written (a, b) or [a, b]")
     return Op("list", tuple(resolver.term(item) for item in items))
+
+
+def arguments(resolver: Resolver, group: Group) -> list[Term]:
+    """What a function's brackets hold."""
+    if group.separators in (["over"], ["choose"]):
+        return [resolver.term(group)]
+    values = [resolver.term(item) for item in group.items]
+    if group.separators.count(",") < len(group.separators):
+        raise resolver.source.error("commas separate the arguments of a function", group)
+    return values
 
 
 def _between_bars(resolver: Resolver, group: Group) -> Term:

@@ -9,7 +9,6 @@ from symbolic.reading import algebra
 from symbolic.reading.algebra import Mismatch, rank
 from symbolic.reading.alphabet import FUNCTION_NAMES, GREEK
 from symbolic.reading.binders import CALLS
-from symbolic.reading.cursor import Head
 from symbolic.reading.tree import (
     Factor,
     Integral,
@@ -69,10 +68,8 @@ NAMES = (
     | {"√": "sqrt", "betaln": "logbeta", "logistic": "sigmoid"}
     | FUNCTION_NAMES
 )
-
-
-def is_reserved(word: str) -> bool:
-    return word in NAMES or word in CALLS or word in GREEK
+RESERVED = frozenset({*NAMES, *CALLS, *GREEK})
+_OPERATORS = frozenset({*NAMES, *CALLS, "∑", "∏", "nabla"} - {*GREEK, "√"})
 
 
 def applied(name: str, arguments: list[Term]) -> Term:
@@ -89,16 +86,13 @@ def applied(name: str, arguments: list[Term]) -> Term:
         return build(*arguments)
     if name in ("logsumexp", "softmax") and rank(arguments[0]) != 1:
         raise Mismatch(f"{name} takes a vector, not {algebra.described(arguments[0])}")
-    if any(rank(argument) > 1 for argument in arguments):
-        raise Mismatch(f"{name} of a matrix can't be read")
-    algebra.check_alike("pair", *arguments)
-    return op(name, *arguments)
+    if any(map(shape, arguments)):
+        if max(map(rank, arguments)) > 1:
+            raise Mismatch(f"{name} of a matrix can't be read")
+        algebra.check_alike("pair", *arguments)
+    return Op(name, tuple(arguments))
 
 
 def is_operator(factor: Factor) -> bool:
     """Whether the factor begins something of its own, as log and ∑ do."""
-    head = Head.of(factor)
-    is_named = (
-        head and head.name not in (*GREEK, "√") and head.name in (*NAMES, *CALLS, "∑", "∏", "nabla")
-    )
-    return bool(is_named) or isinstance(factor.atom, Integral)
+    return factor.head.name in _OPERATORS if factor.head else isinstance(factor.atom, Integral)

@@ -5,12 +5,14 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from symbolic.functions import FUNCTIONS
+from symbolic.reading import brackets
 from symbolic.reading.algebra import Mismatch
 from symbolic.reading.alphabet import GREEK
 from symbolic.reading.callables import NAMES, ON_MATRICES, applied
-from symbolic.reading.cursor import Cursor, Head
+from symbolic.reading.cursor import Cursor
 from symbolic.reading.letters import check_product, kronecker, lettered
 from symbolic.reading.reach import check_braces, holds_operand, operand
+from symbolic.reading.tree import Head
 from symbolic.terms import MINUS_ONE, Op, Term, is_op, op
 
 if TYPE_CHECKING:
@@ -26,12 +28,23 @@ def call(resolver: Resolver, head: Head, cursor: Cursor) -> Term | None:
     if group and (function := scope.functions.get(head.unmarked)):
         unknown = op("apply", function, head.primes, resolver.only(group))
         return resolver.scripted(unknown, head.rest + cursor.take().scripts, cursor)
+    is_extremum = name == "sup" or (name in ("max", "min") and head.subscripts)
+    if is_extremum and cursor.beside() and scope.lookup(head.spelling) is None:
+        raise Mismatch(
+            "a supremum, maximum or minimum over a variable can't be read, "
+            "but for sup_θ {θ·η − F(θ)} with a family"
+        )
+    is_function = name in NAMES and name not in GREEK
+    if not (group or is_function):
+        return None
     is_bound = head.spelling in resolver.bound or scope.lookup(head.spelling) is not None
-    if name in NAMES and name not in GREEK and cursor.beside() and (group or not is_bound):
+    if is_function and cursor.beside() and (group or not is_bound):
         return _named(resolver, head, cursor)
-    if group and not is_bound and (value := lettered(resolver, head, group)) is not None:
+    if group is None:
+        return None
+    if not is_bound and (value := lettered(resolver, head, group)) is not None:
         return resolver.scripted(value[0], value[1] + cursor.take().scripts, cursor)
-    if group and group.bracket == "(":
+    if group.bracket == "(":
         check_product(resolver, head, group, is_bound)
     return None
 
@@ -49,11 +62,7 @@ def _named(resolver: Resolver, head: Head, cursor: Cursor) -> Term:
     if group and group.bracket == "brace":
         check_braces(resolver, head, group, cursor)
     if group and not (name == "log" and holds_operand(resolver, head, group, cursor)):
-        arguments = [resolver.term(item) for item in group.items]
-        if group.separators in (["over"], ["choose"]):
-            arguments = [resolver.term(group)]
-        elif set(group.separators) - {","}:
-            raise resolver.source.error("commas separate the arguments of a function", group)
+        arguments = brackets.arguments(resolver, group)
         scripts = scripts + cursor.take().scripts
     else:
         arguments = [operand(resolver, head, cursor)]

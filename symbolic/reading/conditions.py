@@ -1,14 +1,14 @@
 """Conditions: `0 < theta < 1`, `x in {0, 1}`, `a, b > 0`, `Sigma positive definite`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from symbolic.conditions import nonnegative, positive
 from symbolic.reading import algebra
 from symbolic.reading.algebra import Mismatch, rank
-from symbolic.reading.binders import whole_numbers
-from symbolic.reading.cursor import Head
+from symbolic.reading.binders import is_run
 from symbolic.reading.resolver import Resolver
+from symbolic.reading.scope import by_spelling
 from symbolic.reading.tree import (
     Factor,
     Group,
@@ -18,9 +18,14 @@ from symbolic.reading.tree import (
     Sum,
     factors_of,
     lone_factor,
+    lone_group,
+    lone_head,
     lone_text,
+    names_in,
+    relations_of,
 )
-from symbolic.terms import INFINITY, Num, Op, Shape, Sym, Term, as_integer, op
+from symbolic.terms import INFINITY, Op, Shape, Sym, Term, by_order, op
+from symbolic.trees import free_symbols
 
 _COMPARISONS = {">": "gt", "≥": "ge", "<": "lt", "≤": "le", "=": "eq", "≠": "ne"}
 _UNBOUNDED = (INFINITY, -INFINITY)
@@ -34,6 +39,7 @@ _SETS: dict[str, Callable[[Term], list[Term]]] = {
     "reals": lambda _: [],
     "positive_reals": lambda x: [positive(x)],
     "nonnegative_reals": lambda x: [nonnegative(x)],
+    "negative_reals": lambda x: [op("lt", x, 0)],
     "integers": lambda x: [_integer(x)],
     "naturals": lambda x: [_integer(x), nonnegative(x)],
     "positive_integers": lambda x: [_integer(x), op("ge", x, 1)],
@@ -44,6 +50,13 @@ _SETS: dict[str, Callable[[Term], list[Term]]] = {
 _SET_ALIASES = {
     "R": "reals",
     "real": "reals",
+    "positive": "positive_reals",
+    "positive_real": "positive_reals",
+    "nonnegative": "nonnegative_reals",
+    "nonnegative_real": "nonnegative_reals",
+    "negative": "negative_reals",
+    "positive_integer": "positive_integers",
+    "nonnegative_integer": "naturals",
     "Z": "integers",
     "integer": "integers",
     "N": "naturals",
@@ -66,38 +79,52 @@ SET_NAMES = frozenset(_SETS) | {"real", "integer"}
 def conditions(resolver: Resolver, tree: Group) -> tuple[Term, ...]:
     """`or` binds less tightly than `and` and the comma."""
     alternatives: list[list[Term]] = [[]]
-    for separator, subjects, item in _statements(resolver, _with_ranges(tree)):
+    for separator, subjects, item in _statements(resolver, tree):
         if separator == "or":
             alternatives.append([])
-        if separator == "for" and alternatives[-1]:
-            with resolver.at(item):
-                alternatives[-1][-1] = _for_all(resolver, alternatives[-1][-1], item)
-            continue
-        for subject in subjects:
-            with resolver.at(item):
-                alternatives[-1] += _statement(resolver, subject, item)
+        found = alternatives[-1]
+        try:
+            if separator == "for" and found:
+                found[-1] = _for_all(resolver, found[-1], item)
+            else:
+                found += [c for subject in subjects for c in _statement(resolver, subject, item)]
+        except Mismatch as mismatch:
+            raise resolver.source.error(str(mismatch), item) from None
     if len(alternatives) == 1:
         return tuple(alternatives[0])
     return (Op("or", tuple(a[0] if len(a) == 1 else Op("and", tuple(a)) for a in alternatives)),)
 
 
-def _with_ranges(tree: Group) -> Group:
-    """`i = 1, …, K` as `i in {1, …, K}`."""
-    items, separators = list(tree.items), list(tree.separators)
-    dots = next((at for at, item in enumerate(items[:-1]) if lone_text(item) == "…"), 0)
-    first = next((at for at in reversed(range(dots)) if items[at].relations), None)
-    if first is None or [relation.text for relation in items[first].relations] != ["="]:
-        return tree
-    (subject, low), last = items[first].sides, items[dots + 1]
-    members = [Item([low], [], low.start, low.end), *items[first + 1 : dots + 2]]
-    where = low.start, last.end
-    side = Sum(
-        [Product([Factor(Group("set", members, [], *where), [], *where)], "", *where)], *where
+def _with_sets(tree: Group) -> Iterator[tuple[str, Item]]:
+    """Each item with the separator before it, and `i = 1, …, K` as `i in {1, …, K}`."""
+    items, separators, at = tree.items, ["", *tree.separators], 0
+    while at < len(items):
+        first, item = at, items[at]
+        at += 1
+        if relations_of(item) != ["="]:
+            yield separators[first], item
+            continue
+        while at < len(items) and separators[at] in (",", "or") and _goes_on(items, at):
+            at += 1
+        subject, low = item.sides
+        if at > first + 1 or low.products[0].signs == "±":
+            members = [Item([low], [], low.start, low.end), *items[first + 1 : at]]
+            where = low.start, members[-1].end
+            group = Factor.of(Group("set", members, [], *where))
+            side = Sum([Product([group], "", *where)], *where)
+            item = Item(
+                [subject, side], [replace(item.relations[0], text="in")], item.start, side.end
+            )
+        yield separators[first], item
+
+
+def _goes_on(items: list[Item], at: int) -> bool:
+    """Whether the item is a further value, and not the subject of the next condition."""
+    if items[at].relations:
+        return False
+    return set(names_in(items[at])) <= {"…"} or "…" in map(
+        lone_text, (items[at - 1], *items[at + 1 : at + 2])
     )
-    relation = replace(items[first].relations[0], text="in")
-    items[first : dots + 2] = [Item([subject, side], [relation], subject.start, last.end)]
-    del separators[first : dots + 1]
-    return replace(tree, items=items, separators=separators)
 
 
 def _for_all(resolver: Resolver, condition: Term, item: Item) -> Term:
@@ -107,23 +134,37 @@ def _for_all(resolver: Resolver, condition: Term, item: Item) -> Term:
     raise Mismatch("write the range as in `for i in {1, …, K}`")
 
 
+def _values(resolver: Resolver, items: list[Item]) -> list[Term]:
+    """±1 is two of them."""
+    values = []
+    for item in items:
+        first, *others = item.sides[0].products
+        if first.signs == "±" and not (others or item.relations):
+            size = resolver.term(replace(first, signs=""))
+            values += [algebra.negated(size), size]
+        else:
+            values.append(resolver.term(item))
+    return values
+
+
 def _run(resolver: Resolver, value: Term, items: list[Item]) -> list[Term]:
-    """`{0, 1, …, n}` and `{1, 2, …}`."""
-    dots = [lone_text(item) for item in items].index("…")
-    first, last = (
-        [resolver.term(item) for item in part] for part in (items[:dots], items[dots + 1 :])
-    )
-    low = as_integer(first[0]) if first else None
-    if low is None or len(last) > 1 or first != [Num(low + step) for step in range(len(first))]:
+    """`{0, 1, …, n}`, `{1, 2, …}`, and all integers as `{…, −1, 0, 1, …}` or `{0, ±1, …}`."""
+    is_open = lone_text(items[0]) == lone_text(items[-1]) == "…" and len(items) > 2
+    dots = [lone_text(item) for item in items].index("…", is_open)
+    first, last = _values(resolver, items[is_open:dots]), _values(resolver, items[dots + 1 :])
+    if any(item.sides[0].products[0].signs == "±" for item in items[:dots]) and not last:
+        is_open, first = True, sorted(first, key=by_order)
+    if not is_run(first) or len(last) > 1:
         raise Mismatch("dots stand only for whole numbers in a row, as in {0, 1, …, n}")
-    return [_integer(value), op("ge", value, low), *(op("le", value, high) for high in last)]
+    highs = [op("le", value, high) for high in last if high is not INFINITY]
+    return [_integer(value), *([] if is_open else [op("ge", value, first[0])]), *highs]
 
 
 def _statements(resolver: Resolver, tree: Group) -> list[tuple[str, list[Sum], Item]]:
     """Each relation with the separator before it, and its subjects: a and b in `a, b > 0`."""
     statements, joint = [], ""
     subjects: list[Sum] = []
-    for separator, item in zip(["", *tree.separators], tree.items, strict=True):
+    for separator, item in _with_sets(tree):
         if separator not in ("", ",", ";", "and", "or", "for"):
             raise resolver.source.error(f"`{separator}` can't join two conditions", item)
         joint = joint if subjects else separator
@@ -162,16 +203,15 @@ def _statement(resolver: Resolver, subject: Sum, item: Item) -> list[Term]:
 
 
 def _membership(resolver: Resolver, value: Term, side: Sum) -> list[Term]:
-    factor = lone_factor(side)
-    if factor and isinstance(group := factor.atom, Group):
+    if group := lone_group(side):
         if group.bracket == "set" and "…" in map(lone_text, group.items):
             return _run(resolver, value, group.items)
-        members = [resolver.term(item) for item in group.items]
+        members = _values(resolver, group.items)
         if group.bracket == "set" and members and not rank(value):
             options = tuple(op("eq", value, member) for member in members)
             return [options[0] if len(options) == 1 else Op("or", options)]
-        if group.bracket == "set" and (ends := whole_numbers(resolver, group)):
-            return [_integer(value), op("ge", value, ends[0]), op("le", value, ends[1])]
+        if group.bracket == "set" and is_run(members):
+            return [_integer(value), op("ge", value, members[0]), op("le", value, members[-1])]
         if group.bracket in "([" and len(members) == 2:
             low = op("ge" if group.bracket == "[" else "gt", value, members[0])
             high = op("le" if group.closing == "[" else "lt", value, members[1])
@@ -187,29 +227,38 @@ def _membership(resolver: Resolver, value: Term, side: Sum) -> list[Term]:
 
 
 def _set_name(side: Sum) -> str:
-    head = Head.of(lone_factor(side))
+    head = lone_head(side)
     return _SET_ALIASES.get(head.unmarked, head.unmarked) if head else ""
 
 
-def declared(resolver: Resolver, tree: Group) -> dict[str, Term]:
-    """The new vectors and matrices that `v in reals^d` and `A positive definite` bring in."""
+def declared(resolver: Resolver) -> dict[str, Term]:
+    """The new vectors and matrices that `v in reals^d` and `A positive definite` bring in.
+
+    The symbols in their sizes come with them.
+    """
     found: dict[str, Sym] = {}
-    for _, subjects, item in _statements(resolver, _with_ranges(tree)):
+    for _, subjects, item in _statements(resolver, resolver.tree):
         relation, side = item.relations[0].text, item.sides[1]
+        if relation in _COMPARISONS:
+            continue
         is_symmetric = relation in "≻≺" or (
             relation in ("is", "in") and _set_name(side) in _OF_MATRICES
         )
         sizes = _power(resolver, side) if relation == "in" else ()
-        for head in filter(None, (Head.of(lone_factor(subject)) for subject in subjects)):
+        for head in filter(None, map(lone_head, subjects)):
             is_new = resolver.scope.lookup(head.spelling) is None and not head.rest
             if is_new and (sizes or is_symmetric):
                 earlier = found.get(head.spelling, Sym(head.unmarked, mark=head.mark))
                 found[head.spelling] = earlier.but(
                     shape=sizes or earlier.shape, symmetric=is_symmetric or earlier.symmetric
                 )
+    if not found:
+        return {}
     known = [*resolver.scope.sizes(), *(term.shape[0] for term in found.values() if term.shape)]
     size = known[0] if len(set(known)) == 1 else Sym("d")
-    return {name: term.but(shape=term.shape or (size, size)) for name, term in found.items()}
+    found = {name: term.but(shape=term.shape or (size, size)) for name, term in found.items()}
+    lengths = (length for term in found.values() for length in term.shape)
+    return {**by_spelling(free_symbols(*lengths)), **found}
 
 
 def _power(resolver: Resolver, side: Sum) -> Shape:

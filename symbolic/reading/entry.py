@@ -8,23 +8,25 @@ from typing import TypeVar
 
 from symbolic.conditions import Domain
 from symbolic.reading import callables, conditions
+from symbolic.reading.algebra import Mismatch
 from symbolic.reading.alphabet import VARIANTS
-from symbolic.reading.grammar import parse
+from symbolic.reading.grammar import Formula, parse
+from symbolic.reading.pairing import paired
 from symbolic.reading.resolver import Resolver
-from symbolic.reading.scope import Scope, by_spelling
+from symbolic.reading.scanner import scan
+from symbolic.reading.scope import Scope
 from symbolic.reading.source import MAX_DEPTH, MAX_NODES, ReadError, Source, Span
 from symbolic.reading.symbols import CONSTANTS, NewSequence
 from symbolic.reading.tokens import Token
-from symbolic.reading.tree import Group, Item, Sum, lone_token, names_in, walk
-from symbolic.shapes import shape
-from symbolic.terms import Op, Sym, Term
-from symbolic.trees import free_symbols
+from symbolic.reading.tree import Item, Sum, lone_token
+from symbolic.terms import Op, Sym, Term, by_order
 
 T = TypeVar("T")
 S = TypeVar("S", bound=Scope)
 
 _MOST_SEQUENCES = 20
 _TOO_DEEP = f"the formula is deeper than the limit of {MAX_DEPTH} operations"
+_RESERVED = callables.RESERVED | CONSTANTS.keys() | conditions.SET_NAMES
 _LINKS = ("=", "≈", "≥", "≤", ">", "<", "≠", "∝", ":=")
 
 
@@ -64,85 +66,87 @@ class Chain:
 
 def read(text: str, scope: Scope | None = None, *, latex: bool | None = None) -> Term:
     """An expression. Unless `latex` says so, a text is LaTeX if it has a backslash."""
-
-    def expression(resolver: Resolver) -> Term:
-        return limited(resolver.term(_single(resolver)))
-
-    return resolved(text, scope, latex, expression)
+    scope = scope or Scope()
+    return resolved(parsed(text, scope, latex), scope, _expression)
 
 
 def read_conditions(text: str, scope: Scope | None = None, *, latex: bool | None = None) -> Domain:
     """The conditions that the text states. `x in reals` states none."""
-
-    def domain(resolver: Resolver) -> Domain:
-        resolver.scope = _declaring(resolver)
-        return tuple(map(limited, conditions.conditions(resolver, resolver.tree)))
-
-    return resolved(text, scope, latex, domain)
+    scope = scope or Scope()
+    return resolved(parsed(text, scope, latex), scope, domain)
 
 
 def declaring(text: str, scope: S, *, latex: bool | None = None) -> S:
     """The scope with the vectors and matrices that these conditions bring in."""
-    names = resolved(text, scope, latex, lambda resolver: _declaring(resolver).names)
-    return scope.binding(names)
+    return scope.binding(resolved(parsed(text, scope, latex), scope, conditions.declared))
 
 
-def read_chain(text: str, scope: Scope | None = None, *, latex: bool | None = None) -> Chain:
-    return resolved(text, scope, latex, lambda resolver: chain(resolver, _single(resolver)))
-
-
-def resolved(
-    text: str, scope: Scope | None, latex: bool | None, reading: Callable[[Resolver], T]
-) -> T:
-    """Parse the text, and hand a resolver for it to `reading`."""
-    source, given = Source(text, "\\" in text if latex is None else latex), scope or Scope()
+def parsed(text: str, scope: Scope, latex: bool | None) -> Formula:
+    """The tree of the text. The scope only tells a name from a product of its letters."""
+    source = Source(text, latex)
 
     def knows(word: str) -> bool:
-        is_ours = callables.is_reserved(word) or word in CONSTANTS or word in conditions.SET_NAMES
-        return is_ours or given.knows(word)
+        return word in _RESERVED or scope.knows(word)
 
-    tree = parse(source, knows, given.starred)
-    if "var" in text:
-        _merge_variants(tree, given)
-    current = given.prepared(Resolver(source, tree, given))
+    tokens = paired(scan(source, knows), source, knows, scope.starred)
+    if "var" in text or not text.isascii():
+        _merge_variants(tokens, scope)
+    return parse(tokens, source)
+
+
+def resolved(formula: Formula, scope: Scope, reading: Callable[[Resolver], T]) -> T:
+    """Hand a resolver for the formula to `reading`."""
+    scope = scope.prepared(formula)
     for _ in range(_MOST_SEQUENCES):
-        resolver = Resolver(source, tree, current)
         try:
-            with resolver.at(tree):
-                return reading(resolver)
+            return reading(Resolver(formula, scope))
         except NewSequence as new:
-            current = current.binding({new.spelling: new.vector})
+            scope = scope.binding({new.spelling: new.vector})
+        except Mismatch as mismatch:
+            raise formula.source.error(str(mismatch), formula.tree) from None
         except RecursionError:
             raise ReadError(_TOO_DEEP) from None
     raise ReadError(f"the sums run over more vectors than the limit of {_MOST_SEQUENCES}")
 
 
-def _merge_variants(tree: Group, scope: Scope) -> None:
+def _merge_variants(tokens: list[Token], scope: Scope) -> None:
     """ϑ is the scope's θ, unless the text has both."""
-    written = set(names_in(tree))
-    for token in (node for node in walk(tree) if isinstance(node, Token)):
+    written = {token.text for token in tokens}
+    for token in tokens:
         plain = VARIANTS.get(token.text)
         if plain and plain not in written and scope.knows(plain) and not scope.knows(token.text):
             token.text = plain
+
+
+def domain(resolver: Resolver) -> Domain:
+    """The conditions of the whole text, which may declare its own vectors and matrices."""
+    resolver.scope = resolver.scope.binding(conditions.declared(resolver))
+    return tuple(map(limited, conditions.conditions(resolver, resolver.tree)))
 
 
 def chain(resolver: Resolver, item: Item) -> Chain:
     for relation in item.relations:
         if relation.text not in _LINKS:
             raise resolver.source.error(f"`{relation.text}` makes no claim to check", relation)
-    sides = tuple(
-        Side(limited(resolver.term(side)), side.start, side.end, _decimals(side))
+    offset = resolver.source.offset
+    sides = [
+        Side(limited(resolver.term(side)), offset(side.start), offset(side.end), _decimals(side))
         for side in item.sides
-    )
-    links = tuple(
-        Link(left, relation.text, right, relation.start)
+    ]
+    for left, relation in zip(sides, item.relations, strict=False):
+        if not (left.term.free or relation.gap) and resolver.source.quote(relation) == "!=":
+            raise resolver.source.ambiguous(relation, "! =", "≠")
+    links = [
+        Link(left, relation.text, right, offset(relation.start))
         for left, relation, right in zip(sides, item.relations, sides[1:], strict=False)
-    )
-    free = frozenset[Sym]().union(*(side.term.free for side in sides))
-    sequences = [term for name, term in resolver.scope.names.items() if name.endswith("_")]
-    unknown = [s for s in (*resolver.unknown, *sequences) if s in free and s not in resolver.ranges]
-    indices = tuple((index, size) for index, size in resolver.ranges.items() if index in free)
-    return Chain(sides, links, tuple(s for s in unknown if isinstance(s, Sym)), indices)
+    ]
+    free = frozenset[Sym]().union(*[side.term.free for side in sides])
+    unknown = resolver.unknown_in(free)
+    sequences = [s for s in free if s.shape and resolver.scope.names.get(f"{s.name}_") is s]
+    unknown += sorted(sequences, key=by_order)
+    indices = [(index, size) for index, size in resolver.ranges.items() if index in free]
+    unknown = [symbol for symbol in unknown if symbol not in resolver.ranges]
+    return Chain(tuple(sides), tuple(links), tuple(unknown), tuple(indices))
 
 
 def _decimals(side: Sum) -> int | None:
@@ -154,18 +158,16 @@ def _decimals(side: Sum) -> int | None:
     return len(digits.partition(".")[2]) - int(exponent or 0)
 
 
-def _declaring(resolver: Resolver) -> Scope:
-    found = conditions.declared(resolver, resolver.tree)
-    sizes = by_spelling(free_symbols(*(size for term in found.values() for size in shape(term))))
-    return resolver.scope.binding(sizes | found)
+def _expression(resolver: Resolver) -> Term:
+    first, *others = resolver.tree.items
+    if others:
+        raise second_formula(resolver.source, first, others[0])
+    return limited(resolver.term(first))
 
 
-def _single(resolver: Resolver) -> Item:
-    items = resolver.tree.items
-    if len(items) > 1:
-        between = Span(items[0].end, items[1].start)
-        raise resolver.source.error("one formula is expected, but a second begins here", between)
-    return items[0]
+def second_formula(source: Source, first: Item, second: Item) -> ReadError:
+    reason = "one formula is expected, but a second begins here"
+    return source.error(reason, Span(first.end, second.start))
 
 
 def limited(term: Term) -> Term:

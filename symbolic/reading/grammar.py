@@ -1,172 +1,185 @@
-"""The one grammar, over the tokens of every spelling, and the tree that it builds."""
+"""The one grammar, over the tokens of every spelling, and the tree that it builds.
 
-from collections.abc import Callable, Iterator
-from functools import cache
-from typing import Any
-
-import lark
-
-from symbolic.reading.pairing import paired
-from symbolic.reading.scanner import scan
-from symbolic.reading.source import MAX_LENGTH, MAX_NESTING, ReadError, Source, Span
-from symbolic.reading.tokens import Token
-from symbolic.reading.tree import Atom, Factor, Group, Integral, Item, Layout, Product, Script, Sum
-
-GRAMMAR = """
-items: item | items SEPARATOR item
-item: sum | item RELATION sum
-sum: signed | product | sum signed
-signed: SIGN product | SIGN signed
-product: factor | product factor | product TIMES factor | product TIMES SIGN factor
-factor: atom | factor script
-script: SCRIPT atom | SCRIPT SIGN atom | POSTFIX
-atom: NAME -> token
-    | NUMBER -> token
-    | OPEN items CLOSE -> group
-    | OPEN CLOSE -> group
-    | LAYOUT atom atom -> layout
-    | limits sum VARIABLE -> integral
-limits: INTEGRAL | limits script
-%declare NAME NUMBER OPEN CLOSE SEPARATOR RELATION SIGN TIMES
-%declare SCRIPT POSTFIX LAYOUT INTEGRAL VARIABLE
+items    = item (SEPARATOR item)*
+item     = sum (RELATION sum)*
+sum      = SIGN* product (SIGN+ product)*
+product  = factor ((TIMES SIGN?)? factor)*
+factor   = atom script*
+script   = SCRIPT SIGN? atom | POSTFIX
+atom     = NAME | NUMBER | OPEN items? CLOSE | LAYOUT atom atom | INTEGRAL script* sum VARIABLE
 """
 
+from dataclasses import dataclass
+from functools import cached_property
 
-def parse(source: Source, knows: Callable[[str], bool], starred: frozenset[str]) -> Group:
-    """The whole text, as a group without brackets."""
-    if len(source.text) > MAX_LENGTH:
-        raise ReadError(f"the formula is longer than the limit of {MAX_LENGTH:,} characters")
-    tokens = paired(scan(source, knows), source, knows, starred)
+from symbolic.reading.cursor import Cursor
+from symbolic.reading.source import MAX_NESTING, ReadError, Source, Span
+from symbolic.reading.tokens import Token
+from symbolic.reading.tree import (
+    TRANSPOSES,
+    Atom,
+    Factor,
+    Group,
+    Head,
+    Integral,
+    Item,
+    Layout,
+    Product,
+    Script,
+    Sum,
+)
+
+_GOES_ON = frozenset({"NAME", "NUMBER", "OPEN", "LAYOUT", "INTEGRAL", "TIMES"})
+_SCRIPTS = frozenset("_^!'*")
+_END = Token("END", "", 0, 0)
+
+
+@dataclass
+class Formula:
+    """A parsed text. `tree` is a group without brackets."""
+
+    source: Source
+    tree: Group
+    texts: set[str]
+    """Those of all its tokens, to tell at a glance what it doesn't hold."""
+    names: list[tuple[Head, Cursor]]
+    """Each name that is a factor of a product, with what follows it, to look at and not to take."""
+    in_scripts: list[Head]
+    """The names that are scripts without braces."""
+
+    @cached_property
+    def standing(self) -> frozenset[str]:
+        """The names that somewhere are plainly symbols: not called, indexed, or the d of dθ."""
+        return frozenset(
+            head.unmarked
+            for head, cursor in self.names
+            if not (cursor.brackets("(") or cursor.index() or cursor.is_after_increment(head))
+        )
+
+
+def parse(tokens: list[Token], source: Source) -> Formula:
+    """The brackets of the tokens are paired already, and their nesting is within the limit."""
     if not tokens:
         raise ReadError("the formula is empty")
-    try:
-        tree: Group = _parser().parse(tokens)  # type: ignore[assignment]
-    except lark.UnexpectedToken as error:
-        if error.token.type == "$END":
-            reason = f"something is missing after `{source.quote(tokens[-1])}`"
-            raise source.error(reason, tokens[-1]) from None
-        token = error.token.value
+    parser = _Parser(tokens, source)
+    items, separators = parser.items()
+    parser.expect("END")
+    tree = Group("", items, separators, items[0].start, items[-1].end)
+    return Formula(source, tree, {token.text for token in tokens}, parser.names, parser.in_scripts)
+
+
+class _Parser:
+    """Recursive descent, with one method for each rule."""
+
+    def __init__(self, tokens: list[Token], source: Source) -> None:
+        self.source, self.last = source, tokens[-1]
+        self.following = iter(tokens)
+        self.token = next(self.following)
+        self.names: list[tuple[Head, Cursor]] = []
+        self.in_scripts: list[Head] = []
+
+    def take(self) -> Token:
+        taken, self.token = self.token, next(self.following, _END)
+        return taken
+
+    def expect(self, kind: str) -> Token:
+        if self.token.kind != kind:
+            raise self.missing()
+        return self.take()
+
+    def minus(self) -> bool:
+        """Take the sign before a factor or a script."""
+        if self.token.text == "±":
+            raise self.missing()
+        return self.take().text == "-"
+
+    def missing(self) -> ReadError:
+        token, side = (self.last, "after") if self.token is _END else (self.token, "before")
         where = Span(token.start, max(token.end, token.start + 1))
-        raise source.error(f"something is missing before `{source.quote(where)}`", where) from None
-    return tree
+        return self.source.error(f"something is missing {side} `{self.source.quote(where)}`", where)
+
+    def items(self) -> tuple[list[Item], list[str]]:
+        items, separators = [self.item()], []
+        while self.token.kind == "SEPARATOR":
+            separators.append(self.take().text)
+            items.append(self.item())
+        return items, separators
+
+    def item(self) -> Item:
+        sides, relations = [self.sum()], []
+        while self.token.kind == "RELATION":
+            relations.append(self.take())
+            sides.append(self.sum())
+        return Item(sides, relations, sides[0].start, sides[-1].end)
+
+    def sum(self) -> Sum:
+        products = [self.product()]
+        while self.token.kind == "SIGN":
+            products.append(self.product())
+        return Sum(products, products[0].start, products[-1].end)
+
+    def product(self) -> Product:
+        start, signs = self.token.start, ""
+        while self.token.kind == "SIGN":
+            signs += self.take().text
+        factors: list[Factor] = []
+        operator, negated = "", False
+        while True:
+            atom = self.atom()
+            scripts = self.scripts(_SCRIPTS) if self.token.kind in ("SCRIPT", "POSTFIX") else []
+            end = scripts[-1].end if scripts else atom.end
+            factors.append(factor := Factor(atom, scripts, atom.start, end, operator, negated))
+            if factor.head:
+                self.names.append((factor.head, Cursor(factors, len(factors))))
+            if self.token.kind not in _GOES_ON:
+                return Product(factors, signs, start, end)
+            operator = self.take().text if self.token.kind == "TIMES" else ""
+            negated = self.token.kind == "SIGN" and self.minus()
+
+    def scripts(self, kinds: frozenset[str], depth: int = 0, nests: bool = True) -> list[Script]:
+        """The scripts that follow, as long as they are of these kinds."""
+        if depth > MAX_NESTING:
+            raise self.source.too_deep(self.last if self.token is _END else self.token)
+        scripts = []
+        while self.token.kind in ("SCRIPT", "POSTFIX") and self.token.text in kinds:
+            sign = self.take()
+            if sign.kind == "POSTFIX":
+                scripts.append(Script(sign.text, None, sign.start, sign.end))
+                continue
+            start = self.token.start
+            negated = self.token.kind == "SIGN" and self.minus()
+            atom = self.atom()
+            own = self.scripts(kinds & _taken_by(sign, atom), depth + 1) if nests else []
+            end = own[-1].end if own else atom.end
+            operand = Factor(atom, own, start if negated else atom.start, end, "", negated)
+            scripts.append(Script(sign.text, operand, sign.start, end))
+            if operand.head:
+                self.in_scripts.append(operand.head)
+        return scripts
+
+    def atom(self) -> Atom:
+        first = self.token
+        if first.kind not in _GOES_ON or first.kind == "TIMES":
+            raise self.missing()
+        self.token = next(self.following, _END)
+        if first.kind == "OPEN":
+            items, separators = ([], []) if self.token.kind == "CLOSE" else self.items()
+            last = self.expect("CLOSE")
+            return Group(first.text, items, separators, first.start, last.end, first.gap, last.text)
+        if first.kind == "LAYOUT":
+            above, below = self.atom(), self.atom()
+            return Layout(first.text, above, below, first.start, below.end, first.gap)
+        if first.kind == "INTEGRAL":
+            limits, body = self.scripts(_SCRIPTS, nests=False), self.sum()
+            variable = self.expect("VARIABLE")
+            return Integral(limits, body, variable, first.start, variable.end, first.gap)
+        return first
 
 
-@cache
-def _parser() -> lark.Lark:
-    return lark.Lark(GRAMMAR, start="items", parser="lalr", lexer=_Lexer, transformer=_Builder())
-
-
-class _Lexer(lark.lexer.Lexer):
-    """Hands our own tokens to Lark, as the values of its tokens."""
-
-    def __init__(self, _: object) -> None:
-        pass
-
-    def lex(self, tokens: list[Token]) -> Iterator[lark.Token]:  # type: ignore[override]
-        for token in tokens:
-            carrier = lark.Token(token.kind, "")
-            carrier.value = token
-            yield carrier
-
-
-class _Builder(lark.Transformer[lark.Token, Any]):
-    """One method for each rule. Lists grow in place, so that a long sum takes linear time."""
-
-    def items(self, parts: list[Any]) -> Group:
-        if len(parts) == 1:
-            return Group("", parts, [], parts[0].start, parts[0].end)
-        group: Group = parts[0]
-        group.separators.append(parts[1].value.text)
-        group.items.append(parts[2])
-        group.end = parts[2].end
-        return group
-
-    def item(self, parts: list[Any]) -> Item:
-        if len(parts) == 1:
-            return Item(parts, [], parts[0].start, parts[0].end)
-        item: Item = parts[0]
-        item.relations.append(parts[1].value)
-        item.sides.append(parts[2])
-        item.end = parts[2].end
-        return item
-
-    def sum(self, parts: list[Any]) -> Sum:
-        if len(parts) == 1:
-            return Sum(parts, parts[0].start, parts[0].end)
-        total: Sum = parts[0]
-        total.products.append(parts[1])
-        total.end = parts[1].end
-        return total
-
-    def signed(self, parts: list[Any]) -> Product:
-        sign, product = parts[0].value, parts[1]
-        return Product(product.factors, sign.text + product.signs, sign.start, product.end)
-
-    def product(self, parts: list[Any]) -> Product:
-        if len(parts) == 1:
-            return Product(parts, "", parts[0].start, parts[0].end)
-        product: Product = parts[0]
-        factor = parts[-1]
-        factor.operator = parts[1].value.text if len(parts) > 2 else ""
-        factor.negated = len(parts) == 4 and parts[2].value.text == "-"
-        product.factors.append(factor)
-        product.end = factor.end
-        return product
-
-    def factor(self, parts: list[Any]) -> Factor:
-        if len(parts) == 1:
-            return Factor(parts[0], [], parts[0].start, parts[0].end)
-        factor: Factor = parts[0]
-        owner, script = factor, parts[1]
-        for _ in range(MAX_NESTING):
-            owner.end = script.end
-            if not (owner.scripts and (operand := _taker(owner.scripts[-1], script))):
-                break
-            owner.scripts[-1].end, owner = script.end, operand
-        else:
-            raise ReadError(f"the nesting of scripts is past the limit of {MAX_NESTING}")
-        owner.scripts.append(script)
-        return factor
-
-    def script(self, parts: list[Any]) -> Script:
-        first = parts[0].value
-        if len(parts) == 1:
-            return Script(first.text, None, first.start, first.end)
-        atom, negated = parts[-1], len(parts) == 3 and parts[1].value.text == "-"
-        start = parts[1].value.start if negated else atom.start
-        return Script(
-            first.text, Factor(atom, [], start, atom.end, "", negated), first.start, atom.end
-        )
-
-    def token(self, parts: list[Any]) -> Atom:
-        token: Token = parts[0].value
-        return token
-
-    def group(self, parts: list[Any]) -> Group:
-        opening, closing = parts[0].value, parts[-1].value
-        items, separators = (parts[1].items, parts[1].separators) if len(parts) == 3 else ([], [])
-        return Group(
-            opening.text, items, separators, opening.start, closing.end, opening.gap, closing.text
-        )
-
-    def layout(self, parts: list[Any]) -> Layout:
-        command, first, second = parts[0].value, parts[1], parts[2]
-        return Layout(command.text, first, second, command.start, second.end, command.gap)
-
-    def limits(self, parts: list[Any]) -> list[Any]:
-        return [parts[0].value] if len(parts) == 1 else [*parts[0], parts[1]]
-
-    def integral(self, parts: list[Any]) -> Integral:
-        (sign, *limits), body, variable = parts[0], parts[1], parts[2].value
-        return Integral(limits, body, variable, sign.start, variable.end, sign.gap)
-
-
-def _taker(last: Script, following: Script) -> Factor | None:
-    """The unbraced operand that takes the following script: θ in `e^θ₁`, `p_θ₁` and `e^θ^2`."""
-    if last.closed or last.operand is None:
-        return None
-    atom = last.operand.atom
-    if following.kind == "_":
-        return last.operand if isinstance(atom, Token) and atom.kind == "NAME" else None
-    is_tower = last.kind == "^" and not (isinstance(atom, Token) and atom.text in ("T", "⊤"))
-    return last.operand if is_tower else None
+def _taken_by(sign: Token, operand: Atom) -> frozenset[str]:
+    """The scripts that an operand without braces takes itself: θ in `e^θ₁`, `p_θ₁` and `e^θ^2`."""
+    if isinstance(operand, Group) and operand.bracket == "{":
+        return frozenset()
+    is_name = isinstance(operand, Token) and operand.kind == "NAME"
+    is_tower = sign.text == "^" and not (isinstance(operand, Token) and operand.text in TRANSPOSES)
+    return frozenset("_" * is_name + "^!'*" * is_tower)

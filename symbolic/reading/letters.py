@@ -10,15 +10,17 @@ from symbolic.reading.algebra import Mismatch, rank
 from symbolic.reading.alphabet import GREEK
 from symbolic.reading.binders import CALLS
 from symbolic.reading.callables import NAMES, applied
-from symbolic.reading.cursor import Head
 from symbolic.reading.source import Span
 from symbolic.reading.tokens import Token
 from symbolic.reading.tree import (
     Factor,
     Group,
+    Head,
+    Node,
     Script,
     is_group,
     lone_factor,
+    lone_head,
     lone_text,
 )
 from symbolic.terms import MINUS_ONE, Num, Term, as_integer, op
@@ -45,7 +47,7 @@ _LETTERS = {
     ("delta", 2): ("kronecker", ""),
 }
 _DERIVATIVES = {"digamma": "polygamma", "zeta": "zeta_derivative"}
-_FUNCTION_LETTERS = ("f", "g", "h", "F", "G", "H", "O", "o", "Phi")
+_FUNCTION_LETTERS = ("f", "g", "h", "F", "G", "H", "O", "o", "Phi", "phi", "varphi")
 
 
 def kronecker(resolver: Resolver, head: Head) -> Term | None:
@@ -59,9 +61,10 @@ def kronecker(resolver: Resolver, head: Head) -> Term | None:
 def lettered(resolver: Resolver, head: Head, group: Group) -> tuple[Term, list[Script]] | None:
     """Γ_d(a), ψ'(a), ψ^{(n)}(a), I_0(x), W_{-1}(x), B(a, b), and the scripts that are left."""
     plain, subscripted = _LETTERS.get((head.name, len(group.items)), ("", ""))
-    is_symbol = head.name not in ("Gamma", "psi") and head.unmarked in resolver.standing
+    is_symbol = head.name not in ("Gamma", "psi") and head.unmarked in resolver.formula.standing
     is_marked = head.star or head.token.mark or head.token.style == "bold"
-    if is_symbol or is_marked or group.bracket == "[" or len(head.indices) > 1:
+    is_factor = group.bracket == "[" and (head.name != "Gamma" or len(group.items) > 1)
+    if is_symbol or is_marked or is_factor or len(head.indices) > 1:
         return None
     if head.name == "W" and head.subscripts:
         branches = {"0": "lambertw", "-1": "lambertw_lower"}
@@ -111,32 +114,54 @@ def _order(resolver: Resolver, head: Head) -> tuple[Term | None, list[Script]]:
 def check_product(resolver: Resolver, head: Head, group: Group, is_bound: bool) -> None:
     """A symbol before brackets is a factor, unless it looks like a function that we don't know."""
     name, quote = head.name, resolver.source.quote
-    is_spaced = resolver.is_spaced(Factor(group, [], group.start, group.end))
-    if head.rest or (is_spaced and len(group.items) == 1) or (name == "I" and head.subscripts):
+    if head.rest or (name == "I" and head.subscripts):
         return
     if is_bound and rank(resolver.scope.lookup(head.spelling) or MINUS_ONE) == 2:
         return
-    is_symbol = is_bound or head.unmarked in resolver.standing or name in ("e", "pi")
+    is_symbol = is_bound or name in ("e", "pi") or head.unmarked in resolver.formula.standing
+    is_single = len(group.items) == 1
+    if is_single and resolver.is_spaced(Factor.of(group)) and (is_symbol or name not in "fg"):
+        return
     where = Span(head.start, group.end)
     if name == "gamma" and not is_symbol and quote(head) == "gamma":
         raise resolver.source.ambiguous(where, f"Gamma{quote(group)}", f"gamma * {quote(group)}")
-    is_word = len(name.rstrip("0123456789")) > 1 and name.rstrip("0123456789") not in GREEK
-    inner = lone_factor(group.items[0]) if len(group.items) == 1 else None
-    is_argument = (
-        inner is not None
-        and Head.of(inner) is not None
-        and all(s.kind == "_" for s in inner.scripts)
-    )
-    is_argument = is_argument or len(group.items) != 1 or bool(lone_text(group.items[0]))
-    if is_symbol and is_argument and len(group.items) == 1:
+    is_argument = not is_single or _is_one_symbol(group.items[0])
+    if is_symbol and is_argument and is_single:
         raise resolver.source.ambiguous(
             where, f"{quote(head)} * {quote(group.items[0])}", f"{quote(head)}, as a function"
         )
-    if not is_symbol and (is_word or is_argument or name in _FUNCTION_LETTERS):
-        close = get_close_matches(name, [*NAMES, *CALLS, *resolver.scope.words()], 1, 0.6) * is_word
-        advice = (
-            f"did you mean `{close[0]}`?"
-            if close
-            else "for a product, write `*` before the bracket"
-        )
-        raise resolver.source.error(f"`{quote(head)}` is not a known function: {advice}", head)
+    if not is_symbol and (_is_word(name) or is_argument or name in _FUNCTION_LETTERS):
+        raise _unknown_function(resolver, head)
+
+
+def check_index(resolver: Resolver, head: Head, group: Group) -> None:
+    """Square brackets after a number hold a factor, unless it is as short as an index."""
+    if head.rest or group.gap or not group.items or resolver.source.text[group.start] != "[":
+        return
+    is_bound = resolver.scope.lookup(head.spelling) is not None
+    if _is_word(head.name) and not is_bound and head.name.lower() in NAMES:
+        raise _unknown_function(resolver, head)
+    if all(map(lone_text, group.items)):
+        name = resolver.source.quote(head)
+        remedy = "" if is_bound else f": assume `{name} in reals^n`"
+        raise Mismatch(f"`{name}` is a number here, and takes no index{remedy}")
+
+
+def _is_one_symbol(node: Node) -> bool:
+    head = lone_head(node)
+    return not (head.rest or head.primes or head.star) if head else bool(lone_text(node))
+
+
+def _is_word(name: str) -> bool:
+    stem = name.rstrip("0123456789")
+    return len(stem) > 1 and stem not in GREEK
+
+
+def _unknown_function(resolver: Resolver, head: Head) -> Exception:
+    words = [*NAMES, *CALLS, *resolver.scope.words()] * _is_word(head.name)
+    close = get_close_matches(head.name, words, 1, 0.6)
+    advice = (
+        f"did you mean `{close[0]}`?" if close else "for a product, write `*` before the bracket"
+    )
+    reason = f"`{resolver.source.quote(head)}` is not a known function: {advice}"
+    return resolver.source.error(reason, head)

@@ -14,28 +14,36 @@ from symbolic.reading.tokens import GLUED, OPERAND_ENDS, SPACED, Token
 
 _BEGINS = ("NAME", "NUMBER", "OPEN", "LAYOUT", "INTEGRAL", "BAR")
 _INVISIBLE = ("brace", "wrap")
+_JOINTS = frozenset({"TIMES", "SEPARATOR", "STOP", "BREAK"})
+_AFTER_A_PLACEHOLDER = {"·": ("BAR", "SEPARATOR", "CLOSE"), "⊙": ("NUMBER",)}
 _NOTHING = Token("", "", 0, 0)
+
+Knows = Callable[[str], bool]
 
 
 def paired(
-    tokens: list[Token], source: Source, knows: Callable[[str], bool], starred: frozenset[str]
+    tokens: list[Token], source: Source, knows: Knows, starred: frozenset[str]
 ) -> list[Token]:
     """`starred` holds the names after which `*(` is a star and a call, and not a product."""
-    tokens = _without_decoration(tokens, source)
-    tokens = _with_products(tokens, source, knows)
-    tokens = _with_stars_and_breaks(tokens, source, knows, starred)
+    if "{" in source.text or "\\" in source.text:
+        tokens = _without_decoration(tokens)
+    if "word" in [token.style for token in tokens]:
+        tokens = _with_products(tokens, source, knows)
+    kinds = {token.kind for token in tokens}
+    if not kinds.isdisjoint(_JOINTS):
+        tokens = _with_joints(tokens, source, knows, starred)
     partners = _partners(tokens, source)
-    if any(token.kind == "BAR" for token in tokens):
+    if "BAR" in [token.kind for token in tokens]:
         tokens = _with_bars(tokens, partners, 0, len(tokens))
-        partners = _partners(tokens, source)
-    return _with_differentials(tokens, partners, source)
+        _partners(tokens, source)
+    return _with_differentials(tokens, source) if "INTEGRAL" in kinds else tokens
 
 
 def _at(tokens: list[Token], position: int) -> Token:
     return tokens[position] if 0 <= position < len(tokens) else _NOTHING
 
 
-def _without_decoration(tokens: list[Token], source: Source) -> list[Token]:
+def _without_decoration(tokens: list[Token]) -> list[Token]:
     """Braces that TeX doesn't show group nothing, unless they hold a function's argument."""
     kept: list[Token] = []
     openings: list[int] = []
@@ -76,9 +84,7 @@ def _is_compound(tokens: list[Token], script: Token) -> bool:
     )
 
 
-def _with_products(
-    tokens: list[Token], source: Source, knows: Callable[[str], bool]
-) -> list[Token]:
+def _with_products(tokens: list[Token], source: Source, knows: Knows) -> list[Token]:
     """`ab` is a product in LaTeX, and in plain text where `a` and `b` are symbols already."""
     letters = {t.text for t in tokens if t.kind == "NAME" and len(t.text) == 1} | {"e"}
     values = {
@@ -114,27 +120,23 @@ def _with_products(
     return result
 
 
-def _with_stars_and_breaks(
-    tokens: list[Token], source: Source, knows: Callable[[str], bool], starred: frozenset[str]
+def _with_joints(
+    tokens: list[Token], source: Source, knows: Knows, starred: frozenset[str]
 ) -> list[Token]:
-    """A wide space or a new line separates two formulas, unless an operator joins them."""
-    while tokens and tokens[-1].kind in ("STOP", "BREAK", "SEPARATOR") and tokens[-1].text in ".,;":
-        tokens = tokens[:-1]
+    """A wide space or a new line separates two formulas, unless an operator joins them.
+
+    A dot may be a place left open, as in p(·|θ), and a star that of F*.
+    """
+    while tokens and tokens[-1].kind in _JOINTS and tokens[-1].text in ".,;":
+        tokens.pop()
     result: list[Token] = []
     depth = 0
     for position, token in enumerate(tokens):
-        before, after = _at(result, len(result) - 1), _at(tokens, position + 1)
-        depth += (token.kind == "OPEN") - (token.kind == "CLOSE")
-        if (
-            token.text == "·"
-            and before.kind == "OPEN"
-            and after.kind in ("BAR", "SEPARATOR", "CLOSE")
-        ):
-            token.kind = "NAME"
-        if token.text == "⊙" and before.kind == "OPEN" and after.kind == "NUMBER":
-            token.kind = "NAME"
-        if token.kind == before.kind == "SEPARATOR" and token.text in ("for", "|"):
-            result.pop()
+        if token.kind not in _JOINTS:
+            depth += (token.kind == "OPEN") - (token.kind == "CLOSE")
+            result.append(token)
+            continue
+        before, after = result[-1] if result else _NOTHING, _at(tokens, position + 1)
         if token.kind == "STOP":
             raise source.error("a full stop can't stand here", token)
         if token.kind == "BREAK":
@@ -142,18 +144,42 @@ def _with_stars_and_breaks(
                 result.append(replace(token, kind="SEPARATOR"))
             elif after.kind:
                 after.gap = SPACED
+            if token.style == "row" and _is_repeated(before, tokens, position):
+                result.pop()
             continue
-        if token.text == "*" and after.text == "(" and _ends_in_subscript(result, starred):
+        if token.text == "*" and _is_star(result, tokens, position, knows, starred):
             token.kind = "POSTFIX"
-        if token.kind == "TIMES" and token.text == "*" and before.kind == "NAME":
-            is_called = before.text in starred and after.text == "("
-            is_last = after.kind not in (*_BEGINS, "SIGN", "TIMES") and not token.gap
-            is_summand = after.kind == "SIGN" and after.gap and _at(tokens, position + 2).gap
-            is_known = after.gap and knows(f"star.{before.text}")
-            if is_last or is_called or ((is_known or is_summand) and not token.gap):
-                token.kind = "POSTFIX"
+        elif before.kind == "OPEN" and after.kind in _AFTER_A_PLACEHOLDER.get(token.text, ()):
+            token.kind = "NAME"
+        elif token.kind == before.kind == "SEPARATOR" and token.text in ("for", "|"):
+            result.pop()
         result.append(token)
     return result
+
+
+def _is_repeated(before: Token, tokens: list[Token], position: int) -> bool:
+    """Some books end a line with an operator, and begin the next with it again."""
+    following = (t for t in tokens[position + 1 : position + 5] if t.kind != "BREAK")
+    is_operator = before.kind in ("SIGN", "TIMES", "RELATION")
+    return is_operator and next(following, _NOTHING).text == before.text
+
+
+def _is_star(
+    done: list[Token], tokens: list[Token], position: int, knows: Knows, starred: frozenset[str]
+) -> bool:
+    before, after = done[-1] if done else _NOTHING, _at(tokens, position + 1)
+    if (
+        starred
+        and after.text == "("
+        and (before.text in starred or _ends_in_subscript(done, starred))
+    ):
+        return True
+    if before.kind != "NAME" or tokens[position].gap:
+        return False
+    if after.kind not in (*_BEGINS, "SIGN", "TIMES"):
+        return True
+    is_summand = after.kind == "SIGN" and _at(tokens, position + 2).gap
+    return bool(after.gap and (is_summand or knows(f"star.{before.text}")))
 
 
 def _ends_in_subscript(tokens: list[Token], names: frozenset[str]) -> bool:
@@ -173,7 +199,7 @@ def _partners(tokens: list[Token], source: Source) -> dict[int, int]:
         if token.kind == "OPEN":
             waiting.append(position)
             if len(waiting) > MAX_NESTING:
-                raise source.error(f"the nesting is past the limit of {MAX_NESTING}", token)
+                raise source.too_deep(token)
         elif token.kind == "CLOSE":
             if token.text in "|‖" and not (waiting and tokens[waiting[-1]].text == token.text):
                 token.kind = "BAR"
@@ -246,25 +272,40 @@ def _opens(tokens: list[Token], position: int, left: int) -> bool:
     return left % 2 == 1 and not (is_doubled and left == 1)
 
 
-def _with_differentials(
-    tokens: list[Token], partners: dict[int, int], source: Source
-) -> list[Token]:
+def _with_differentials(tokens: list[Token], source: Source) -> list[Token]:
     """Each integral ends at the first `dx` of its own level that no later integral has taken."""
-    for start in reversed([at for at, token in enumerate(tokens) if token.kind == "INTEGRAL"]):
-        for position in _level(partners, start + 1, len(tokens)):
-            token, after = tokens[position], _at(tokens, position + 1)
-            if token.kind in ("CLOSE", "RELATION", "SEPARATOR"):
-                break
-            if token.kind != "NAME" or tokens[position - 1].kind in ("SCRIPT", "DIFFERENTIAL"):
-                continue
-            if re.fullmatch("d[a-z]", token.text):
-                token.kind, token.text, tokens[start].style = "VARIABLE", token.text[1], "closed"
-                break
-            is_letter = after.kind == "NAME" and (len(after.text) == 1 or after.text in GREEK)
-            if token.text == "d" and is_letter and _at(tokens, position + 2).kind != "SCRIPT":
-                token.kind, after.kind, tokens[start].style = "DIFFERENTIAL", "VARIABLE", "closed"
-                break
-        if tokens[start].style != "closed":
-            where = Span(tokens[start].start, tokens[start].end)
-            raise source.error("this integral needs a differential, such as dx, at its end", where)
+    waiting: list[tuple[Token, int]] = []
+    depth = 0
+    for position, token in enumerate(tokens):
+        is_level = bool(waiting) and waiting[-1][1] == depth
+        depth += (token.kind == "OPEN") - (token.kind == "CLOSE")
+        if is_level and token.kind in ("CLOSE", "RELATION", "SEPARATOR"):
+            break
+        if token.kind == "INTEGRAL":
+            waiting.append((token, depth))
+            if len(waiting) > MAX_NESTING:
+                raise source.too_deep(token)
+        elif is_level and (end := _differential(tokens, position)):
+            waiting.pop()
+            if (after := _at(tokens, end)).kind == "OPEN" and after.text == "(" and not after.gap:
+                reason = "an integral against a measure can't be read: write a density, and dx"
+                raise source.error(reason, Span(token.start, after.end))
+    if waiting:
+        reason = "this integral needs a differential, such as dx, at its end"
+        raise source.error(reason, waiting[-1][0])
     return [token for token in tokens if token.kind != "DIFFERENTIAL"]
+
+
+def _differential(tokens: list[Token], position: int) -> int:
+    """Mark the `dx` that begins here, and tell where it ends; or else 0."""
+    token, after = tokens[position], _at(tokens, position + 1)
+    if token.kind != "NAME" or tokens[position - 1].kind == "SCRIPT":
+        return 0
+    if re.fullmatch("d[a-z]", token.text):
+        token.kind, token.text = "VARIABLE", token.text[1]
+        return position + 1
+    is_letter = after.kind == "NAME" and (len(after.text) == 1 or after.text in GREEK)
+    if token.text == "d" and is_letter and _at(tokens, position + 2).kind != "SCRIPT":
+        token.kind, after.kind = "DIFFERENTIAL", "VARIABLE"
+        return position + 2
+    return 0

@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING
 from symbolic.reading import algebra
 from symbolic.reading.algebra import column
 from symbolic.reading.callables import NAMES, is_operator
-from symbolic.reading.cursor import Cursor, Head
+from symbolic.reading.cursor import Cursor
 from symbolic.reading.source import Span
 from symbolic.reading.tokens import Token
 from symbolic.reading.tree import (
     Factor,
     Group,
+    Head,
     Layout,
     is_group,
     lone_factor,
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 
 def check_braces(resolver: Resolver, head: Head, group: Group, cursor: Cursor) -> None:
     """TeX doesn't show braces, so log{2}π looks like log 2π, whatever its author meant."""
-    factor, *others = cursor.rest()[:2]
+    factor, *others = cursor.rest(2)
     inner = lone_factor(group)
     if inner and is_group(inner.atom, "(", "[", "set") and not inner.scripts:
         return
@@ -65,13 +66,14 @@ def operand(resolver: Resolver, head: Head, cursor: Cursor) -> Term:
     first = last = cursor.take()
     position = cursor.position
     values = [resolver.factor(first, cursor)]
+    is_constant = True
     while following := cursor.peek():
         is_whole = (
             cursor.position > position
             or is_group(last.atom, "|", "‖")
             or (isinstance(last.atom, Layout) and last.atom.kind != "root")
         )
-        is_constant = all(isinstance(value, Num) or value is PI for value in values)
+        is_constant &= isinstance(values[-1], Num) or values[-1] is PI
         reach = _reach(resolver, head, following, is_whole, is_constant)
         if reach == "ends":
             break
@@ -102,7 +104,7 @@ def _reach(
     resolver: Resolver, head: Head, following: Factor, is_whole: bool, is_constant: bool
 ) -> str:
     """Whether the argument `ends` before the following factor, `goes on`, or that is `unclear`."""
-    name, next_head = NAMES[head.name], Head.of(following)
+    name, next_head = NAMES[head.name], following.head
     if head.name == "√":
         return "ends" if following.operator or following.atom.gap else "unclear"
     if is_operator(following):

@@ -7,22 +7,35 @@ from collections.abc import Callable
 
 from symbolic.reading import alphabet
 from symbolic.reading.source import MAX_NESTING, Source, Span
-from symbolic.reading.tokens import GLUED, OPERAND_ENDS, SPACED, Stream, Token
+from symbolic.reading.tokens import (
+    BLANK,
+    BLANKS,
+    GLUED,
+    OPERAND_ENDS,
+    SPACED,
+    WORDS_REFUSED,
+    Stream,
+    Token,
+)
 
 _LEXEME = re.compile(
-    r"""\\[A-Za-z]+ | \\. | [A-Za-z]+ | [0-9]*\.[0-9]+ | [0-9]+
-    | \*\* | \.\.\. | [:=<>~]= | (?<![\w)}])!= | !=(?=\s*-?[0-9]) | .""",
+    BLANKS
+    + r"""( [A-Za-z]+ | \\[A-Za-z]+ | \\. | [0-9]*\.[0-9]+ | [0-9]+
+    | \*\* | \.\.\.? | [:=<>~]= | (?<![\w)}])!= | !=(?=\s*-?[0-9]) | . )""",
     re.VERBOSE | re.DOTALL,
 )
-_IDENTIFIER = re.compile(r"[A-Za-z][A-Za-z0-9]*(?:\\?_[A-Za-z0-9]+)*")
+# What is only tried, and may be given back, has a bound: else each word would scan all the rest.
+_IDENTIFIER = re.compile(r"[A-Za-z]+[A-Za-z0-9]{0,60}(?:\\?_[A-Za-z0-9]{1,60}){0,8}")
+_HYPHENATED = re.compile(r"[A-Za-z]{3,}(?:-[A-Za-z]{2,}){1,8}")
 _WORD = re.compile(r"[A-Za-z]+[0-9]*")
-_HYPHENATED = re.compile(r"[A-Za-z]{3,}(?:[-–][A-Za-z]{2,})+")
 _LABEL = re.compile(r"[ijk](?=[A-Za-z]+_[ijk])|[A-Za-z]+[0-9]*|[0-9]+(?:[ijk]{1,2}(?![A-Za-z_]))?")
-_EXPONENT = re.compile(r"[eE][-+−]?[0-9]+(?![0-9.^])")
+_EXPONENT = re.compile(r"[eE][-+]?[0-9]+(?![0-9.^])")
 _KEYWORD_END = re.compile(r"\s*=(?!=)")
 _PHRASE = re.compile(
-    r"(?:is\s+)?(?:an?\s+)?(?:symmetric\s+)?((?:posi|nega)tive[\s-]+definite|integer|symmetric)"
-    r"\b(?!\s*\()"
+    r"""(?:is\s+)? (?:an?\s+)? (?:symmetric\s+)?
+    ( (?:posi|nega)tive[\s-]+definite | (?:(?:positive|non-?negative)\s+)?(?:integer|real)
+    | positive | non-?negative | negative | symmetric ) (?:\s+number)? \b (?!\s*\()""",
+    re.VERBOSE,
 )
 _STAR = re.compile(
     r"\s*(?:[*∗⋆]|\\ast\b|\\star\b|\{\s*(?:[*∗⋆]|\\ast|\\star)(?:\s*(?:\\prime|'))*\s*\})"
@@ -36,49 +49,62 @@ _BRACED = re.compile(r"\s*\{([^{}]*)\}")
 _PART_OF_SET = re.compile(r"(\{)?(?:(\+\+?)(?![\w(])|(>|≥|\\geq?)\s*0)(?(1)\})")
 _DIGITS = re.compile(r"[0-9](\.?[0-9]+)")
 _SCRIPT = re.compile(r"\s*[_^]")
+_ROW_WITH_SIGN = re.compile(r"\s*[-+](?:(?!\\\\)[^&=]){1,200}&\s*=")
+_DIGITS_OR_LINKS = frozenset("0123456789_\\")
 _WORD_FONTS = ("upright", "italic")
 
 
 def scan(source: Source, knows: Callable[[str], bool]) -> list[Token]:
-    """`knows` tells the words that are names as they stand, such as `von_mises`."""
     scanner = _Scanner(source, knows)
-    while scanner.more():
-        scanner.step()
+    if scanner.up_to_brace():
+        raise scanner.fail("this `}` closes nothing")
     return scanner.tokens
 
 
 class _Scanner(Stream):
     def __init__(self, source: Source, knows: Callable[[str], bool]) -> None:
-        super().__init__(source)
-        self.knows, self.depth, self.style = knows, 0, ""
+        super().__init__(source, knows)
+        self.depth, self.style = 0, ""
         self.environments: list[str] = []
 
-    def step(self) -> None:
-        self.start = self.at
-        self.depth += 1
-        if self.depth > 2 * MAX_NESTING:
-            raise self.fail(f"the nesting is past the limit of {MAX_NESTING}")
-        self.read(self.match(_LEXEME))
-        self.depth -= 1
+    def lexeme(self) -> str:
+        """The next piece of the text, or nothing at its end."""
+        found = _LEXEME.match(self.text, self.at)
+        if found is None:
+            return ""
+        self.start = found.start(1)
+        if self.start > self.at and not self.gap:
+            self.gap = BLANK
+        self.at = found.end()
+        return found[1]
+
+    def up_to_brace(self) -> bool:
+        """Read on to a closing brace, and tell whether there is one."""
+        while (lexeme := self.lexeme()) and lexeme != "}":
+            self.read(lexeme)
+        return bool(lexeme)
 
     def read(self, lexeme: str) -> None:
-        if lexeme in alphabet.OPERATORS:
-            self.emit(*alphabet.OPERATORS[lexeme])
+        if operator := alphabet.OPERATORS.get(lexeme):
+            self.emit(operator[0], operator[1])
+        elif lexeme in ("..", "...", "…"):
+            self.dots(lexeme)
         elif lexeme in alphabet.NAMES:
             self.emit("NAME", alphabet.NAMES[lexeme], self.style)
         elif lexeme.isascii() and lexeme.isalpha():
-            self.word()
+            self.word(lexeme)
         elif lexeme[-1] in "0123456789" and lexeme[0] != "\\":
             if not self.source.latex or lexeme == "1":
-                lexeme += self.match(_EXPONENT).replace("−", "-")
+                lexeme += self.match(_EXPONENT)
             self.emit("NUMBER", lexeme, self.style)
         elif lexeme in ("^", "**", "_"):
             self.script(lexeme)
         elif lexeme == "{":
             is_invisible = self.source.latex or _STARRED_NAME.match(self.text, self.at)
             self.braces("brace" if is_invisible else "set")
-        elif lexeme == "}":
-            raise self.fail("this `}` closes nothing")
+        elif lexeme == "⁺" and self.tokens and self.tokens[-1].style == "double":
+            self.emit("SCRIPT", "_")
+            self.emit("NAME", "+")
         elif lexeme == ".":
             self.emit("STOP", ".")
         elif lexeme == "~" and not self.source.latex:
@@ -90,7 +116,8 @@ class _Scanner(Stream):
             self.gap = SPACED
         elif lexeme in alphabet.BREAKS:
             self.match(_LENGTH)
-            self.emit("BREAK", ",")
+            is_row = lexeme == r"\\" and _ROW_WITH_SIGN.match(self.text, self.at)
+            self.emit("SEPARATOR" if is_row else "BREAK", ",", "row" * (lexeme == r"\\"))
         elif lexeme in alphabet.IGNORED or lexeme == "&":
             pass
         elif lexeme[0] == "\\":
@@ -98,17 +125,26 @@ class _Scanner(Stream):
         else:
             self.character(lexeme)
 
-    def word(self) -> None:
-        self.at = self.start
-        last = self.tokens[-1] if self.tokens else None
-        if last and last.kind in OPERAND_ENDS and (found := _PHRASE.match(self.text, self.at)):
+    def word(self, letters: str) -> None:
+        last, after = self.tokens[-1] if self.tokens else None, self.text[self.at : self.at + 1]
+        # The a of `n a positive integer` is an article, but that of `2a integer` isn't.
+        may_follow = last and last.kind in (("NAME",) if letters == "a" else OPERAND_ENDS)
+        if may_follow and (found := _PHRASE.match(self.text, self.start)):
             self.at = found.end()
             self.emit("RELATION", "is")
-            return self.emit("NAME", "_".join(found[1].replace("-", " ").split()), "upright")
+            return self.emit(
+                "NAME", "_".join(re.split(r"[\s-]+", found[1].replace("n-", "n"))), "upright"
+            )
+        is_letter = len(letters) == 1 and after not in _DIGITS_OR_LINKS
+        if is_letter or (after == "(" and letters in alphabet.FUNCTION_NAMES):
+            return self.emit("NAME", letters, self.style)
+        if letters in alphabet.UNREAD and self.text.startswith("_{", self.at):
+            raise self.unread(letters)
+        self.at = self.start
         if (found := _HYPHENATED.match(self.text, self.at)) and _KEYWORD_CALL.match(
             self.text, found.end()
         ):
-            return self.emit("NAME", re.sub("[-–]", "_", self.match(_HYPHENATED)), "upright")
+            return self.emit("NAME", self.match(_HYPHENATED).replace("-", "_"), "upright")
         whole = (written := self.match(_IDENTIFIER)).replace("\\", "")
         if whole != written and self.style in _WORD_FONTS:
             return self.emit("NAME", whole, self.style)
@@ -127,14 +163,30 @@ class _Scanner(Stream):
         known = len(word) == 1 or self.knows(word) or self.style in _WORD_FONTS
         return self.emit("NAME", word, self.style if known else "word")
 
+    def dots(self, lexeme: str) -> None:
+        """`0, 1, 2...` and `1..n` get the commas of `1, …, n`."""
+        if self.tokens and self.tokens[-1].text.isdigit() and not self.gap:
+            self.emit("SEPARATOR", ",")
+        self.emit("NAME", "…")
+        if lexeme == "..":
+            self.emit("SEPARATOR", ",")
+
+    def unread(self, name: str) -> Exception:
+        """The refusal of a command or an environment."""
+        if what := alphabet.UNREAD.get(name.lstrip("\\")):
+            return self.fail(f"{what} can't be read")
+        if name.startswith("\\"):
+            return self.fail(f"`{name}` is not a command that can be read")
+        return self.fail(f"the environment `{name}` can't be read here")
+
     def script(self, lexeme: str) -> None:
         if lexeme == "^" and (star := self.match(_STAR)):
             self.emit("POSTFIX", "*")
             return self.primes(star.count("prime") + star.count("'"))
         if lexeme == "^" and (primes := self.match(_PRIMES)):
             return self.primes(primes.count("prime"))
-        is_set = any(token.text in (*"RZNS",) for token in self.tokens[-2:])
-        if is_set and (part := _PART_OF_SET.match(self.text, self.at)):
+        part = _PART_OF_SET.match(self.text, self.at)
+        if part and any(token.text in (*"RZNS",) for token in self.tokens[-2:]):
             self.at = part.end()
             self.emit("SCRIPT", "_")
             return self.emit("NAME", part[2] or ("≥0" if part[3] != ">" else ">0"))
@@ -146,8 +198,8 @@ class _Scanner(Stream):
             elif self.more() and self.text[self.at] == "{":
                 self.argument()
             return None
-        if self.more() and self.text[self.at] in "-−":
-            self.step()
+        if self.more() and self.text[self.at] == "-":
+            self.read(self.lexeme())
         if self.more() and self.text[self.at] == "(":
             return None
         if digits := _DIGITS.match(self.text, self.at):
@@ -171,27 +223,33 @@ class _Scanner(Stream):
             text = self.text[self.start : self.at]
             self.emit("NUMBER" if text.isdigit() else "NAME", text, self.style)
         else:
-            self.step()
+            self.descend()
+            self.read(self.lexeme())
+            self.depth -= 1
         self.start = self.at
         return self.emit("CLOSE", kind)
+
+    def descend(self) -> None:
+        # Fonts and colours add braces that the pairing drops, so it holds the true limit.
+        self.depth += 1
+        if self.depth > 2 * MAX_NESTING:
+            raise self.source.too_deep(Span(self.start, self.at))
 
     def braces(self, kind: str) -> None:
         opening, style = Span(self.start, self.at), self.style
         self.emit("OPEN", kind)
-        while self.more() and self.text[self.at] != "}":
-            self.step()
-        if not self.more():
+        self.descend()
+        if not self.up_to_brace():
             raise self.source.error("this `{` is never closed", opening)
-        self.start, self.at, self.style = self.at, self.at + 1, style
+        self.depth, self.style = self.depth - 1, style
         gap = self.gap
         self.emit("CLOSE", kind)
         self.gap = gap if gap == SPACED else GLUED
 
     def skip_argument(self) -> None:
-        self.more()
-        depth = 0
-        while lexeme := self.match(_LEXEME):
-            depth += (lexeme == "{") - (lexeme == "}")
+        start, depth = self.start, 0
+        while lexeme := self.lexeme():
+            self.start, depth = start, depth + (lexeme == "{") - (lexeme == "}")
             if depth <= 0:
                 return
         raise self.fail("the argument of this command is never closed")
@@ -221,7 +279,7 @@ class _Scanner(Stream):
         elif name in (r"\begin", r"\end"):
             self.environment(name == r"\begin")
         else:
-            raise self.fail(f"`{name}` is not a command that can be read")
+            raise self.unread(name)
 
     def delimiter(self, side: str) -> None:
         self.more()
@@ -245,10 +303,10 @@ class _Scanner(Stream):
         content = found[1] if found else ""
         if found and _HYPHENATED.fullmatch(content):
             self.at = found.end()
-            return self.emit("NAME", re.sub("[-–]", "_", content), style)
+            return self.emit("NAME", content.replace("-", "_"), style)
         if found and _is_prose(content):
             self.at = found.end()
-            raise self.fail("words can't be read as mathematics")
+            raise self.fail(WORDS_REFUSED)
         outer, self.style = self.style, style
         self.wrapped()
         self.style = outer
@@ -272,7 +330,10 @@ class _Scanner(Stream):
         self.gap = gap
         if has_content:
             inner = self.wrapped()
-            if defines and name in (r"\overset", r"\stackrel") and inner and inner[0].text == "=":
+            if name in alphabet.STACKS and inner and inner[0].kind in ("NAME", "NUMBER"):
+                reason = f"`{name}` can be read only on a sign or a relation"
+                raise self.source.error(reason, Span(start, self.at))
+            if defines and name in alphabet.STACKS and inner and inner[0].text == "=":
                 inner[0].text = ":="
         if name.endswith("brace") and self.match(_SCRIPT):
             self.skip_argument()
@@ -291,7 +352,7 @@ class _Scanner(Stream):
                 self.tokens.pop()
             self.emit("CLOSE", bracket)
         elif name not in alphabet.ALIGNMENTS:
-            raise self.fail(f"the environment `{name}` can't be read here")
+            raise self.unread(name)
 
 
 def _is_prose(text: str) -> bool:

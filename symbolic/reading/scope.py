@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from copy import copy
 from typing import TYPE_CHECKING, Self
 
 from symbolic.shapes import shape
@@ -11,6 +10,7 @@ from symbolic.terms import Shape, Sym, Term, by_order
 
 if TYPE_CHECKING:
     from symbolic.reading.cursor import Cursor
+    from symbolic.reading.grammar import Formula
     from symbolic.reading.resolver import Resolver
     from symbolic.reading.tree import Factor
 
@@ -41,11 +41,14 @@ class Scope:
         """The scope in which each symbol, and each of its sizes, goes by its own name."""
         return Scope(by_spelling(symbols))
 
+    def but(self, **changes: object) -> Self:
+        changed = object.__new__(type(self))
+        changed.__dict__ = self.__dict__ | changes
+        return changed
+
     def binding(self, names: Mapping[str, Term]) -> Self:
         """The same scope with further names."""
-        wider = copy(self)
-        wider.names = {**self.names, **names}
-        return wider
+        return self.but(names={**self.names, **names}) if names else self
 
     def lookup(self, spelling: str) -> Term | None:
         return self.names.get(spelling)
@@ -66,7 +69,7 @@ class Scope:
         found = {size for sizes in self.shapes() if len(sizes) >= least_rank for size in sizes}
         return sorted(found, key=by_order)
 
-    def prepared(self, resolver: Resolver) -> Self:
+    def prepared(self, formula: Formula) -> Self:
         """The scope for this one text, after a first look at all of it."""
         return self
 

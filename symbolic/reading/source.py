@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from bisect import bisect_right
 from dataclasses import dataclass
 from typing import Protocol
 
 from symbolic.errors import InputError
+from symbolic.reading.alphabet import INVISIBLE, LOOKALIKES
 
 MAX_LENGTH = 50_000
 MAX_NESTING = 40
@@ -25,7 +27,7 @@ class Located(Protocol):
     def end(self) -> int: ...
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Span:
     start: int
     end: int
@@ -43,22 +45,39 @@ class Ambiguous(ReadError):
     """Text with two readings. The reason gives both."""
 
 
-@dataclass(frozen=True, slots=True)
 class Source:
-    """In LaTeX a blank means nothing, a script takes one character, and `ab` is a product."""
+    """The text as it is seen: without invisible characters, and with ASCII for its lookalikes.
 
-    text: str
-    latex: bool
+    In LaTeX a blank means nothing, a script takes one character, and `ab` is a product. Unless
+    `latex` says so, a text is LaTeX if it has a backslash.
+    """
+
+    def __init__(self, typed: str, latex: bool | None = None) -> None:
+        if len(typed) > MAX_LENGTH:
+            raise ReadError(f"the formula is longer than the limit of {MAX_LENGTH:,} characters")
+        self.typed = self.text = typed
+        self._dropped: list[int] = []
+        if not typed.isascii():
+            self.text = INVISIBLE.sub("", typed).translate(LOOKALIKES)
+            self._dropped = [m.start() - n for n, m in enumerate(INVISIBLE.finditer(typed))]
+        self.latex = "\\" in self.text if latex is None else latex
+
+    def offset(self, place: int) -> int:
+        """Where this place of `text` is in what was typed."""
+        return place + bisect_right(self._dropped, place)
 
     def quote(self, first: Located, last: Located | None = None) -> str:
         return " ".join(self.text[first.start : (last or first).end].split())
 
-    def error(self, reason: str, where: Located) -> ReadError:
-        return ReadError(reason, self.text, where.start, where.end)
+    def error(self, reason: str, where: Located, kind: type[ReadError] = ReadError) -> ReadError:
+        return kind(reason, self.typed, self.offset(where.start), self.offset(where.end))
 
-    def ambiguous(self, where: Located, one: str, other: str) -> Ambiguous:
+    def ambiguous(self, where: Located, one: str, other: str) -> ReadError:
         reason = f"`{self.quote(where)}` is ambiguous: it may mean `{one}` or `{other}`"
-        return Ambiguous(reason, self.text, where.start, where.end)
+        return self.error(reason, where, Ambiguous)
+
+    def too_deep(self, where: Located) -> ReadError:
+        return self.error(f"the nesting is past the limit of {MAX_NESTING}", where)
 
 
 def _pointer(text: str, start: int, end: int) -> str:
@@ -71,5 +90,5 @@ def _pointer(text: str, start: int, end: int) -> str:
 
 
 def _width(text: str) -> int:
-    spacing = (c for c in text if not unicodedata.combining(c))
+    spacing = (c for c in text if not (unicodedata.combining(c) or INVISIBLE.match(c)))
     return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in spacing)

@@ -7,9 +7,19 @@ from typing import TYPE_CHECKING
 
 from symbolic.reading import algebra
 from symbolic.reading.algebra import Mismatch, rank
-from symbolic.reading.alphabet import FUNCTION_NAMES, GREEK
-from symbolic.reading.cursor import Cursor, Head, label_of
-from symbolic.reading.tree import Factor, Group, Node, Script, items_of, lone_text, names_in
+from symbolic.reading.alphabet import FUNCTION_NAMES, GREEK, UNREAD
+from symbolic.reading.cursor import Cursor
+from symbolic.reading.tree import (
+    Factor,
+    Group,
+    Head,
+    Node,
+    Script,
+    items_of,
+    label_of,
+    lone_text,
+    names_in,
+)
 from symbolic.shapes import shape
 from symbolic.terms import EULER_GAMMA, INFINITY, ONE, PI, E, Num, Op, Sym, Term, as_integer, op
 
@@ -28,8 +38,9 @@ CONSTANTS = {
 }
 _MARKS = ("", "d", "hat", "bar", "tilde", "prime", "star")
 _GLUED_FUNCTIONS = ("log", "ln", "exp", "sin", "cos", "sqrt")
+_NUMBERED = re.compile(r"(\D+?)(_?)(\d+)")
+_RUN_TOGETHER = re.compile(rf"([a-z]?)({'|'.join(_GLUED_FUNCTIONS)})(\d+|\1)")
 _LONGEST_PART = 12
-_INCREMENTS = ("d", "delta", "Delta")
 _INDEX_LETTERS = tuple("ijklmncy")
 
 
@@ -42,8 +53,8 @@ class NewSequence(Exception):
 
 def symbol(resolver: Resolver, head: Head, cursor: Cursor) -> Term:
     mark = head.mark
-    if _is_differential(resolver, head, cursor):
-        following = Head.of(cursor.take())
+    if cursor.is_after_increment(head) and _is_differential(resolver, head, cursor):
+        following = cursor.take().head
         assert following is not None
         head, mark = following, "d" + following.mark
     scripts = head.rest
@@ -55,10 +66,16 @@ def symbol(resolver: Resolver, head: Head, cursor: Cursor) -> Term:
         power, label = resolver.source.quote(scripts[0])[1:], head.label
         raise resolver.source.ambiguous(head, f"e^{{{power}_{label}}}", f"e_{label}^{power}")
     value = _known(resolver, f"{mark}.{head.unmarked}" if mark else head.unmarked)
-    if value is not None and resolver.bound.keys().isdisjoint(_letters(head)):
+    if value is not None and not _is_indexed(resolver, head):
         return resolver.scripted(value, scripts, cursor)
     if head.name == "I" and not mark and (identity := _identity(resolver, head)):
         return resolver.scripted(identity, scripts, cursor)
+    if head.is_bare and not (mark or scripts) and (index := cursor.index()) in resolver.bound:
+        if (vector := resolver.scope.lookup(f"{head.name}_")) is None:
+            raise _new_sequence(resolver, head.name, [index])
+        return resolver.scripted(vector, [], cursor)
+    if head.name in UNREAD and cursor.beside():
+        raise Mismatch(f"{UNREAD[head.name]} can't be read")
     value = _unmarked(resolver, head, mark)
     is_entry = isinstance(value, Op) and value.head == "index" and rank(value.args[0]) == 2
     if is_entry and head.subscripts and scripts and scripts[0].start < head.subscripts[0].start:
@@ -67,21 +84,27 @@ def symbol(resolver: Resolver, head: Head, cursor: Cursor) -> Term:
         raise resolver.source.ambiguous(head, f"({name}{power}){place}", f"({name}{place}){power}")
     if mark == "prime" and rank(value) and cursor.beside():
         return resolver.scripted(algebra.transposed(value), scripts, cursor)
-    return resolver.scripted(_marked(resolver, value, mark), scripts, cursor)
+    if mark == "prime" and isinstance(value, Sym) and rank(value) == 2 and not value.symmetric:
+        name = resolver.source.quote(head.token)
+        raise resolver.source.ambiguous(head, f"{name}^T", "another matrix")
+    return resolver.scripted(_marked(resolver, value, mark, head.start), scripts, cursor)
 
 
 def _known(resolver: Resolver, spelling: str) -> Term | None:
     """`mu1` and `mu_1` name the same symbol where only one of them is bound."""
     value = resolver.bound.get(spelling) or resolver.scope.lookup(spelling)
-    if value is None and (found := re.fullmatch(r"(\D+?)(_?)(\d+)", spelling)):
+    if value is None and spelling[-1].isdigit() and (found := _NUMBERED.fullmatch(spelling)):
         value = resolver.scope.lookup(found[1] + "_" * (not found[2]) + found[3])
     return value or CONSTANTS.get(spelling)
 
 
-def _letters(head: Head) -> list[str]:
-    """The names in the subscripts, with `1i` and `ij` taken apart."""
+def _is_indexed(resolver: Resolver, head: Head) -> bool:
+    """Whether the subscripts hold a bound variable, with `1i` and `ij` taken apart."""
+    if not (resolver.bound and head.subscripts):
+        return False
     names = names_in(*head.subscripts)
-    return [piece for name in names for piece in (_pieces(name) if len(name) <= 3 else [name])]
+    pieces = (piece for name in names for piece in (_pieces(name) if len(name) <= 3 else [name]))
+    return not resolver.bound.keys().isdisjoint(pieces)
 
 
 def _pieces(label: str) -> list[str]:
@@ -94,19 +117,19 @@ def _split(label: str) -> list[str]:
 
 
 def _unmarked(resolver: Resolver, head: Head, mark: str) -> Term:
-    is_indexed = not resolver.bound.keys().isdisjoint(_letters(head))
+    is_indexed = _is_indexed(resolver, head)
     if not is_indexed and (value := _known(resolver, head.unmarked)) is not None:
         return value
     if head.subscripts and (value := _component(resolver, head)) is not None:
         return value
     if is_indexed:
-        raise _new_sequence(resolver, head)
+        raise _new_sequence(resolver, head.name, _pieces(head.label or ""))
     if head.label is None:
         raise Mismatch(f"`{head.name}` is no vector, so its subscript can only be a label")
     _check_name(resolver, head)
     fresh = Sym(head.unmarked)
     if not mark:
-        resolver.unknown[fresh] = None
+        resolver.unknown.setdefault(fresh, head.start)
     return fresh
 
 
@@ -116,7 +139,7 @@ def _check_name(resolver: Resolver, head: Head) -> None:
         raise Mismatch("dots can't be read: write the sum or product with its limits")
     if name in ("bits", "nats") and style == "upright":
         raise Mismatch("a unit can't stand in a formula: set `units` instead")
-    if style == "word" and (apart := _run_together(resolver, name)):
+    if (style == "word" or name in ("log2", "log10")) and (apart := _run_together(resolver, name)):
         raise resolver.source.ambiguous(head.token, apart, f"a symbol named {name}")
     if not name[0].isascii() or name in ("nabla", "partial"):
         raise Mismatch(f"`{resolver.source.quote(head.token)}` can't stand here")
@@ -127,15 +150,24 @@ def _check_name(resolver: Resolver, head: Head) -> None:
     if style == "word" and resolver.source.latex and name.rstrip("0123456789") not in GREEK:
         raise resolver.source.ambiguous(head.token, rf"\mathrm{{{name}}}", " ".join(name))
     if style == "bold" and not head.subscripts:
-        resolver.unknown[Sym(name)] = None
+        resolver.unknown.setdefault(Sym(name), head.start)
         resolver.introduced(Sym(name), "a vector")
 
 
 def _run_together(resolver: Resolver, word: str) -> str:
-    """`p log` for `plog`, and `pi sigma` for `pisigma`, where those symbols are in use."""
+    """`p log` for `plog`, and `pi sigma` for `pisigma`, where those symbols are in use.
+
+    `ln2` and `xlogx` need no such evidence.
+    """
+    if found := _RUN_TOGETHER.fullmatch(word):
+        return " ".join(found.groups()).strip()
 
     def is_used(name: str) -> bool:
-        return name in resolver.standing or name in ("e", "pi") or bool(resolver.scope.lookup(name))
+        return (
+            name in resolver.formula.standing
+            or name in ("e", "pi")
+            or bool(resolver.scope.lookup(name))
+        )
 
     for cut in range(1, min(len(word), _LONGEST_PART)):
         halves = word[:cut], word[cut:]
@@ -145,7 +177,7 @@ def _run_together(resolver: Resolver, word: str) -> str:
     return ""
 
 
-def _marked(resolver: Resolver, value: Term, mark: str) -> Term:
+def _marked(resolver: Resolver, value: Term, mark: str, place: int) -> Term:
     """A marked symbol is another one of the same shape. A differential needs no introducing."""
     match value:
         case _ if not mark:
@@ -153,12 +185,12 @@ def _marked(resolver: Resolver, value: Term, mark: str) -> Term:
         case Sym(mark="") if mark in _MARKS:
             marked = value.but(mark=mark)
             if mark != "d":
-                resolver.unknown[marked] = None
+                resolver.unknown.setdefault(marked, place)
             return marked
         case Op("list", items):
-            return Op("list", tuple(_marked(resolver, item, mark) for item in items))
+            return Op("list", tuple(_marked(resolver, item, mark, place) for item in items))
         case Op("index", (tensor, *places)):
-            return op("index", _marked(resolver, tensor, mark), *places)
+            return op("index", _marked(resolver, tensor, mark, place), *places)
     raise Mismatch("only a symbol can take a mark, and only one")
 
 
@@ -185,7 +217,10 @@ def _component(resolver: Resolver, head: Head) -> Term | None:
         if tensor is None or not rank(tensor):
             tensor = resolver.scope.lookup(f"{name}_")
         if tensor is not None and rank(tensor) and all(_may_index(resolver, p) for p in places):
-            return entry(resolver, tensor, _indices(resolver, places, tensor))
+            value = entry(resolver, tensor, _indices(resolver, places, tensor))
+            if rank(value) and isinstance(tensor, Sym) and (head.label or "").isdigit():
+                raise Mismatch(f"`{head.unmarked}` names no matrix here, and a row is written A[1]")
+            return value
     return None
 
 
@@ -194,11 +229,13 @@ def _may_index(resolver: Resolver, place: Node | str) -> bool:
     label = place if isinstance(place, str) else label_of(place)
     if label is None:
         return True
-    sizes = [str(size) for size in resolver.scope.sizes()]
-    return label != "0" and all(
-        piece.isdigit() or piece in (*_INDEX_LETTERS, *resolver.bound, *sizes)
-        for piece in _pieces(label)
-    )
+    pieces = _pieces(label)
+    return label != "0" and all(p.isdigit() or _is_index_name(resolver, p) for p in pieces)
+
+
+def _is_index_name(resolver: Resolver, name: str) -> bool:
+    is_usual = name in _INDEX_LETTERS or name in resolver.bound
+    return is_usual or name in map(str, resolver.scope.sizes())
 
 
 def indices(resolver: Resolver, subscripts: list[Factor], tensor: Term) -> list[Term]:
@@ -241,20 +278,17 @@ def is_index(resolver: Resolver, group: Group) -> bool:
     """After a vector, `[i + 1]` is an index, but `[a + b]` and sized brackets are factors."""
     if group.gap or not group.items or resolver.source.text[group.start] != "[":
         return False
-    known = (*resolver.bound, *map(str, resolver.scope.sizes()))
-    if any(rank(resolver.scope.lookup(name) or ONE) for name in names_in(group)):
+    names = names_in(group)
+    if any(rank(resolver.scope.lookup(name) or ONE) for name in names):
         return False
-    is_plain = all(lone_text(item) for item in group.items)
-    return is_plain or all(name in _INDEX_LETTERS or name in known for name in names_in(group))
+    return all(map(lone_text, group.items)) or all(_is_index_name(resolver, name) for name in names)
 
 
-def _new_sequence(resolver: Resolver, head: Head) -> Exception:
-    label = head.label or ""
-    pieces = _pieces(label)
-    name = head.name if len(pieces) == 1 else f"{head.name}_{''.join(pieces[:-1])}"
+def _new_sequence(resolver: Resolver, stem: str, pieces: list[str]) -> Exception:
+    name = f"{stem}_{''.join(pieces[:-1])}" if len(pieces) > 1 else stem
     index = resolver.bound.get(pieces[-1]) if pieces else None
     low, high = resolver.limits.get(index, (None, None)) if index else (None, None)
-    if name in resolver.standing or any(map(resolver.scope.lookup, (name, f"{name}_"))):
+    if name in resolver.formula.standing or any(map(resolver.scope.lookup, (name, f"{name}_"))):
         return Mismatch(f"`{name}` has no entries that this subscript could name")
     is_closed = high is not None and high.free.isdisjoint(resolver.bound.values())
     is_simple = resolver.bound.keys().isdisjoint(pieces[:-1]) and high is not INFINITY
@@ -266,26 +300,16 @@ def _new_sequence(resolver: Resolver, head: Head) -> Exception:
     return NewSequence(f"{name}_", Sym(name, (high,)))
 
 
-def may_be_d(head: Head, cursor: Cursor) -> bool:
-    """Whether this is a d, δ or Δ straight before a letter."""
-    following = Head.of(cursor.beside()) if head.name in _INCREMENTS and head.is_bare else None
-    is_letter = following and (len(following.name) == 1 or following.name in GREEK)
-    return bool(is_letter and not head.rest)
-
-
 def _is_differential(resolver: Resolver, head: Head, cursor: Cursor) -> bool:
     """`dθ` is a differential, unless d is a number of its own and θ no coordinate of the family."""
-    if not may_be_d(head, cursor):
-        return False
-    factor = cursor.beside()
-    following = Head.of(factor)
+    factor, following = cursor.beside(), cursor.head()
     assert factor and following
     if head.token.style == "upright":
         return True
     if resolver.is_spaced(factor) or following.name in ("e", "pi", "psi", "Gamma", "zeta"):
         return False
     value = resolver.scope.lookup(following.unmarked) or resolver.scope.lookup(following.name)
-    is_number = _known(resolver, head.name) is not None or head.name in resolver.standing
+    is_number = _known(resolver, head.name) is not None or head.name in resolver.formula.standing
     if head.name != "d":
         return not is_number and value is not None
     if value is not None and (resolver.scope.has_steps or any(part.role for part in value.free)):

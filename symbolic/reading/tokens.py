@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from symbolic.reading import alphabet
@@ -11,9 +12,14 @@ from symbolic.reading.source import Source, Span
 
 GLUED, BLANK, SPACED = range(3)
 OPERAND_ENDS = ("NAME", "NUMBER", "CLOSE", "POSTFIX")
+WORDS_REFUSED = "words can't be read as mathematics"
+BLANKS = r"\s*+(?:%[^\n]*\n\s*+)*+"
 
-
-_BLANK = re.compile(r"(?:[\s\ufeff\u200b\u2060-\u2062]|%[^\n]*\n)*")
+_BLANKS = re.compile(BLANKS)
+_SLANTED = re.compile("[𝐴-𝑧ℎ]{2,20}")
+_SLANTED_FUNCTION = re.compile("log|ln|exp|(?:sin|cos|tan)h?|.")
+_FOREIGN_WORD = re.compile(r"[^\W\d_A-Za-z]*")
+_FONTS = {"BOLD": "bold", "SCRIPT": "script", "DOUBLE": "double"}
 _PRIME_COUNTS = {"″": 2, "‴": 3}
 
 
@@ -31,15 +37,18 @@ class Token:
 
 
 class Stream:
-    """`start` is where the token being read began, and `at` how far the text has been read."""
+    """`start` is where the token being read began, and `at` how far the text has been read.
 
-    def __init__(self, source: Source) -> None:
-        self.source, self.text = source, source.text
+    `knows` tells the words that are names as they stand, such as `von_mises`.
+    """
+
+    def __init__(self, source: Source, knows: Callable[[str], bool]) -> None:
+        self.source, self.text, self.knows = source, source.text, knows
         self.tokens: list[Token] = []
         self.start, self.at, self.gap = 0, 0, GLUED
 
     def more(self) -> bool:
-        if self.match(_BLANK):
+        if self.match(_BLANKS):
             self.gap = max(self.gap, BLANK)
         return self.at < len(self.text)
 
@@ -65,6 +74,10 @@ class Stream:
         plain = unicodedata.normalize("NFKD", letter)
         if letter in _PRIME_COUNTS:
             self.primes(_PRIME_COUNTS[letter])
+        elif run := _SLANTED.match(self.text, self.start):
+            self.slanted(unicodedata.normalize("NFKD", run[0]))
+        elif tag == "<circle>":
+            raise self.fail(f"the label `{letter}` can't stand in a formula")
         elif tag in ("<sub>", "<super>"):
             self.raised(tag)
         elif tag == "<fraction>" and plain[-1].isdigit():
@@ -77,17 +90,28 @@ class Stream:
             self.single(plain[0], "")
             self.character(plain[1])
         else:
-            fonts = {"BOLD": "bold", "SCRIPT": "script", "DOUBLE": "double"}
             name = unicodedata.name(letter, "")
-            self.single(plain, next((fonts[font] for font in fonts if font in name), ""))
+            self.single(plain, next((_FONTS[font] for font in _FONTS if font in name), ""))
+
+    def slanted(self, letters: str) -> None:
+        """Mathematical italics, as a PDF gives them: 𝑎𝑏 is a product, but 𝑙𝑜𝑔 and 𝐾𝐿 are names."""
+        is_name = self.knows(letters) and letters not in alphabet.GREEK
+        for name in [letters] if is_name else _SLANTED_FUNCTION.findall(letters):
+            self.at = self.start + len(name)
+            self.emit("NAME", name)
+            self.start = self.at
 
     def single(self, letter: str, style: str) -> None:
+        letter = letter.translate(alphabet.LOOKALIKES)
         if letter in alphabet.OPERATORS:
             self.emit(*alphabet.OPERATORS[letter])
         elif letter in alphabet.NAMES or (letter.isascii() and letter.isalpha()):
             self.emit("NAME", alphabet.NAMES.get(letter, letter), style)
         elif letter.isascii() and letter.isdigit():
             self.emit("NUMBER", letter, style)
+        elif unicodedata.category(letter[0]) == "Lo":
+            self.match(_FOREIGN_WORD)
+            raise self.fail(WORDS_REFUSED)
         else:
             shown = self.text[self.at - 1]
             shown = f"`{shown}`" if shown.isprintable() else f"U+{ord(shown):04X}"

@@ -17,6 +17,11 @@ import expfam
         ("sum(v) <= 3", {"assume": "v in {0, 1}^3"}),
         ("KL(q || p) = B_F(theta_p : theta_q)", {"family": "poisson", "members": "q,p"}),
         ("KL(Q || P) = B_F(theta_p : theta_q)", {"family": "poisson", "members": "q,p"}),
+        ("t < 1", {"family": "poisson", "assume": "0 < t < 1"}),
+        (r"\sup_\theta \{\theta\eta - F(\theta)\} = \eta\log\eta - \eta", {"family": "poisson"}),
+        ("g''(y) = 1/y", {"let": "g(y) = y*log(y)", "assume": "y > 0"}),
+        ("E_{z ~ N(m, 1)}[c] = m^2 + 1", {"let": "c = z^2"}),
+        (r"|k| = k, \quad k = 0, 1, 2, \dots", {}),
         ("max(x, 0) - min(x, 0) = abs(x)", {}),
     ],
 )

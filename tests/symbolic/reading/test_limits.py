@@ -12,6 +12,8 @@ TOO_MUCH = {
     "fractions": r"\frac1" * 3000 + "x",
     "fonts": r"\mathbf" * 3000 + " x",
     "bars": "|" * 5000 + "x" + "|" * 5000,
+    "integrals": r"\int " * 5000 + "x" + " dx" * 5000,
+    "roots": r"\sqrt" * 5000 + " x",
     "tower": "x^" * 5000 + "x",
     "subscripts": "x_" * 5000 + "x",
     "functions": "log " * 5000 + "x",
@@ -42,6 +44,10 @@ def test_nesting_within_the_limit_is_read(form):
 
 def test_a_long_sum_is_read():
     assert len(read(" + ".join(f"x_{k}" for k in range(4000))).args) == 4000
+
+
+def test_a_long_run_of_signs_is_read():
+    assert read("-" * 20_001 + "x") is -Sym("x")
 
 
 def test_a_huge_power_is_not_worked_out():

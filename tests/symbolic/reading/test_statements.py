@@ -2,13 +2,19 @@
 
 import pytest
 
-from symbolic.reading import ReadError, Scope, declaring, read, read_chain, read_conditions
+from symbolic.reading import ReadError, Scope, declaring, entry, read, read_conditions
 from symbolic.terms import Sym, op
 
 a, b, d, i, n, x = map(Sym, "abdinx")
 u, A = Sym("u", (d,)), Sym("A", (d, d), True)
 SCOPE = Scope.of(u, A)
 WHOLE = op("integer", x)
+
+
+def read_chain(text, scope=SCOPE):
+    formula = entry.parsed(text, scope, None)
+    [item] = formula.tree.items
+    return entry.resolved(formula, scope, lambda resolver: entry.chain(resolver, item))
 
 
 @pytest.mark.parametrize(
@@ -25,6 +31,23 @@ WHOLE = op("integer", x)
             ["x ∈ {1, …, n}", r"x = 1, 2, \dots, n"],
             [WHOLE, op("ge", x, 1), op("le", x, n)],
         ),
+        (
+            ["x = 0, 1, 2, ...", "x = 0, 1, 2...", "x in {0,1,2…}", r"x = 0, 1, \ldots, \infty"],
+            [WHOLE, op("ge", x, 0)],
+        ),
+        (["x = 1, 2, ..., a > 0"], [WHOLE, op("ge", x, 1), op("gt", a, 0)]),
+        (["x = 1..n", "x in {1..n}"], [WHOLE, op("ge", x, 1), op("le", x, n)]),
+        (["x = 0, ±1, ±2, ...", "x in {..., -1, 0, 1, ...}"], [WHOLE]),
+        (
+            ["x = -1, +1", "x = -1 or 1", "x = ±1", "x in {±1}", r"x = \pm 1"],
+            [op("or", op("eq", x, -1), op("eq", x, 1))],
+        ),
+        (["x = 1, a, b > 0"], [op("eq", x, 1), op("gt", a, 0), op("gt", b, 0)]),
+        (["x real", "x is a real number"], []),
+        (["x positive", "x ∈ ℝ⁺", "x is a positive real"], [op("gt", x, 0)]),
+        (["x is a positive integer", "x a positive integer"], [WHOLE, op("ge", x, 1)]),
+        (["x is a non-negative integer"], [WHOLE, op("ge", x, 0)]),
+        (["2a integer"], [op("integer", op("mul", 2, a))]),
         (["x ∉ ℤ"], [op("noninteger", x)]),
         (["x in {-1, 1}", r"x \in \{-1, 1\}"], [op("or", op("eq", x, -1), op("eq", x, 1))]),
         (["x != 0", r"x \neq 0", "x ≠ 0"], [op("ne", x, 0)]),
@@ -49,6 +72,9 @@ def test_conditions(texts, conditions):
         ("a", "a condition is expected"),
         ("x in primes", "set can't be read"),
         ("x in {0, 2, ..., n}", "whole numbers in a row"),
+        ("x in {..., 0, 1}", "whole numbers in a row"),
+        ("x = 0, ±2, ...", "whole numbers in a row"),
+        ("x > ±1", "±"),
         ("A > 0", "positive definite"),
         ("u positive definite", "can't be positive definite"),
         ("a ≈ 1", "makes no condition"),
@@ -86,6 +112,16 @@ def test_a_chain_keeps_its_relations_and_places():
     assert chain.links[1].left is chain.links[0].right
 
 
+def test_places_are_those_of_the_text_as_typed():
+    text = "\ufeffa\u200b\u200b + b\u200b ＝ x"
+    [link] = read_chain(text).links
+    assert text[link.offset] == "＝" and text[link.right.start : link.right.end] == "x"
+
+
+def test_an_index_in_square_brackets_makes_a_vector_as_a_subscript_does():
+    assert read("sum(exp(x[i]), i, 1, n)") is read("sum(exp(x_i), i, 1, n)")
+
+
 @pytest.mark.parametrize("text", ["a := b", r"a \triangleq b", r"a \overset{\text{def}}{=} b"])
 def test_signs_of_definition(text):
     assert read_chain(text).links[0].relation == ":="
@@ -98,7 +134,7 @@ def test_a_factorial_before_an_equals_sign_is_no_inequality():
 @pytest.mark.parametrize("text", [r"a &= b \\ x &= n", r"a = b \quad (x + 1)", "a = b, x = n"])
 def test_two_formulas_are_never_run_together(text):
     with pytest.raises(ReadError, match="a second begins"):
-        read_chain(text)
+        read(text)
 
 
 def test_a_chain_reports_new_symbols_and_free_indices():
