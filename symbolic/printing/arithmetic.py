@@ -24,9 +24,7 @@ _HALF, _QUARTER = Glyph("", "½", "word"), Glyph("", "¼", "word")
 _VULGAR = {HALF: _HALF, op("div", 1, 2): _HALF, ONE / 4: _QUARTER, op("div", 1, 4): _QUARTER}
 _FUNCTION_ROLES = ("F", "F*", "I", "p", "t", "h")
 _FUNCTION_LETTERS = ("Gamma", "psi", "zeta", "B", "E", "F", "H", "I", "W", "f")
-_POWER_ON_NAME = [
-    name + h for name in ("sin", "cos", "tan", "cot", "sec", "csc") for h in ("", "h")
-]
+WAVES = [name + h for name in ("sin", "cos", "tan", "cot", "sec", "csc") for h in ("", "h")]
 _LONGEST_EXPONENT = 12
 
 
@@ -40,11 +38,7 @@ def _factors(term: Term) -> list[Term]:
 
 def _unsigned_factors(term: Term) -> list[Term]:
     factors = _factors(term)
-    return [term] if _is_negative(factors[0]) else factors
-
-
-def _is_negative(term: Term) -> bool:
-    return isinstance(term, Num) and term.value < 0
+    return [term] if isinstance(factors[0], Num) and factors[0].value < 0 else factors
 
 
 def _signed(layout: Layout, term: Term) -> tuple[bool, Piece]:
@@ -196,7 +190,7 @@ def _power(layout: Layout, term: Op) -> Piece:
     if base is E:
         return _exponential(layout, Op("exp", (exponent,)))
     above = layout.script(exponent)
-    if isinstance(base, Op) and base.head in _POWER_ON_NAME and (as_integer(exponent) or 0) > 1:
+    if isinstance(base, Op) and base.head in WAVES and (as_integer(exponent) or 0) > 1:
         return layout.prefix(boxes.scripted(edge(layout.box(base), 0), sup=above), base.args[0])
     return raised(layout, base, row(_CIRCLE, above) if len(shape(base)) > 1 else above)
 

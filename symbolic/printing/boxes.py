@@ -134,11 +134,8 @@ def descendants(box: Box) -> Iterator[Box]:
 
 def edge(box: Box, side: Literal[0, -1]) -> Box:
     """What stands first (0) or last (−1) on the baseline."""
-    match box:
-        case Row(items) if items:
-            return edge(items[side], side)
-        case Scripts(inner) | Tint(inner):
-            return edge(inner, side)
+    while isinstance(box, (Row, Scripts, Tint)) and box[0]:
+        box = box.items[side] if isinstance(box, Row) else box[0]
     return box
 
 

@@ -8,14 +8,13 @@ from typing import NamedTuple
 
 from symbolic.printing import measure
 from symbolic.printing.boxes import NOTHING, Box, row
-from symbolic.printing.entries import name_entries
 from symbolic.printing.formats import layout_for, write
 from symbolic.printing.letters import columns
+from symbolic.printing.naming import Namer
 from symbolic.printing.relations import RELATIONS
 from symbolic.printing.splitting import Splitter
 from symbolic.printing.style import Level, Style
 from symbolic.printing.tex import shielded
-from symbolic.printing.text import to_text
 from symbolic.terms import Term
 
 _SAFETY = 0.97  # the estimate of TeX's widths is good to about this
@@ -49,18 +48,20 @@ def lines(
 ) -> list[Line]:
     """`a = b`, then `= c` and so on, each broken to the width. One side is a lone formula.
 
-    `relations` are the heads between the sides, `eq` where not given. The entries of a matrix that
-    is too wide get names, which the first lines define. What can't break, such as a long number,
-    stays too wide, as its line's `width` tells.
+    `relations` are the heads between the sides, `eq` where not given. What a long formula repeats,
+    and the entries of a matrix that is too wide, get names, which the first lines define. What
+    can't break, such as a long number, stays too wide, as its line's `width` tells.
     """
     layout = layout_for(style, *sides)
-    size = _columns if layout.is_text else measure.width
+    size = (measure.TextRuler() if layout.is_text else measure.Ruler()).width
     room = width if layout.is_text else width * _SAFETY
-    sides, names = name_entries(sides, layout, room - _BESIDE_MATRIX)
-    first, *rest = [layout.box(side, Level.SUM if sides[1:] else Level.LIST) for side in sides]
+    namer = Namer(sides, layout, size, room)
+    namer.name_repeats()
+    namer.name_entries(room - _BESIDE_MATRIX)
+    first, *rest = [layout.box(x, Level.SUM if sides[1:] else Level.LIST) for x in namer.sides]
     definitions = [
         _Row(0, layout.box(name), row(RELATIONS["define"], layout.box(entry)))
-        for entry, name in names.items()
+        for entry, name in namer.names.items()
     ]
     heads = [*relations, *["eq"] * len(rest)]
     links = [
@@ -96,10 +97,6 @@ def lines(
             return choices[-1]  # rather than a column of scraps at the margin
     is_short = size(first) < _SHORT_LEFT * room and badness(choices[0])[0] <= room
     return choices[0] if is_short else min(choices, key=badness)
-
-
-def _columns(box: Box) -> float:
-    return columns(to_text(box))
 
 
 def aligned(broken: Sequence[Line], style: Style) -> str:

@@ -2,6 +2,7 @@
 
 from symbolic.functions import FUNCTIONS
 from symbolic.printing import boxes
+from symbolic.printing.arithmetic import WAVES
 from symbolic.printing.boxes import Accent, Box, Fence, Glyph, Stack, row, scripted
 from symbolic.printing.layout import DIFFERENTIAL, Layout, by_name
 from symbolic.printing.letters import GREEK, letter, word
@@ -21,8 +22,7 @@ _EQUALS = Glyph("=", "=")
 _AFTER_LIMITS = Glyph(" ", " ", "space")
 
 # Written without brackets around a simple argument.
-_OPERATORS = "log sin cos tan cot sec csc asin acos atan sinh cosh tanh coth sech csch asinh acosh"
-_OPERATORS += " atanh"
+_OPERATORS = frozenset({"log", *WAVES, "asin", "acos", "atan", "asinh", "acosh", "atanh"})
 
 # Functions written as a letter: the letter, its primes, and where the first argument goes.
 _LETTERED = {
@@ -44,9 +44,9 @@ _LOGARITHM_OF = {"loggamma": "Gamma", "logmultigamma": "multigamma"}
 
 def _known(layout: Layout, term: Op) -> Piece:
     tex = FUNCTIONS[term.head].latex
-    if not tex:
+    if not tex or (term.head == "Beta" and layout.is_taken("B")):
         return by_name(layout, term)
-    if term.head not in _OPERATORS.split():
+    if term.head not in _OPERATORS:
         return layout.call(Glyph(tex, term.head, "word"), *term.args)
     name = tex.removeprefix(r"\operatorname").strip("\\{}")
     return layout.prefix(Glyph(tex, name, "operator"), term.args[0])
@@ -55,7 +55,10 @@ def _known(layout: Layout, term: Op) -> Piece:
 def _lettered(layout: Layout, term: Op) -> Piece:
     name, primes, place = _LETTERED[term.head]
     # Text has no fonts to tell a Latin function's letter from a variable.
-    if layout.style.notation.takes(name) or (layout.is_text and name not in GREEK):
+    if layout.is_text and name not in GREEK:
+        return by_name(layout, term)
+    # With its order below, a Bessel function stands apart from a symbol, though not from a role.
+    if (layout.style.notation.takes if name in ("I", "K") else layout.is_taken)(name):
         return by_name(layout, term)
     first, *rest = term.args
     if place == "above":
@@ -112,11 +115,11 @@ def norm(layout: Layout, vector: Term) -> Box | None:
 
 
 def barred(layout: Layout, term: Op) -> Piece:
-    """|x|, unless bars inside would make the pairs unclear."""
+    """|x|, unless bars inside would make the pairs unclear, or entries would pass for a norm."""
     inner = layout.box(term.args[0])
     nested = boxes.has_bars(inner)
-    like_determinant = term.head == "abs" and len(shape(term.args[0])) > 1
-    return by_name(layout, term) if nested or like_determinant else Piece(Fence(inner, "||"))
+    like_norm = term.head == "abs" and shape(term.args[0])
+    return by_name(layout, term) if nested or like_norm else Piece(Fence(inner, "||"))
 
 
 def _factorial(layout: Layout, term: Op) -> Piece:
@@ -146,8 +149,10 @@ def _ranging(layout: Layout, base: Box, term: Op) -> Box:
 
 
 def _iterated(layout: Layout, term: Op) -> Piece:
-    sign = SUM if term.head == "sum" else _PRODUCT
-    return big(layout, _ranging(layout, sign, term), term.args[0])
+    sign, body = _ranging(layout, SUM if term.head == "sum" else _PRODUCT, term), term.args[0]
+    if term.head == "product" and boxes.SLASH in boxes.children(inner := layout.box(body)):
+        return Piece(row(sign, _AFTER_LIMITS, Fence(inner)), Level.BIG)  # or a divisor counts once
+    return big(layout, sign, body)
 
 
 def _definite_integral(layout: Layout, term: Op) -> Piece:

@@ -14,6 +14,7 @@ from symbolic.printing.boxes import Accent, Box, Fence, Glyph, Stack, Tint, join
 from symbolic.printing.letters import bold, letter, operator
 from symbolic.printing.style import Level, Piece, Spelling, Style
 from symbolic.terms import Num, Op, Sym, Term, is_op, parts
+from symbolic.trees import has_head
 
 DIFFERENTIAL = Glyph("d", "d", "word")
 UNNAMED = "unnamed"
@@ -41,6 +42,15 @@ class Layout:
         """Whether a subscript alone would be taken for a member."""
         return any(symbol.member for symbol in self.symbols)
 
+    @cached_property
+    def _letters(self) -> frozenset[str]:
+        notation = self.style.notation
+        return notation.in_use | {notation.letter(s).partition("_")[0] for s in self.symbols}
+
+    def is_taken(self, name: str) -> bool:
+        """Whether the letter would be read as a symbol."""
+        return name in self._letters or self.style.notation.takes(name)
+
     @property
     def is_text(self) -> bool:
         return self.style.format == "text"
@@ -51,17 +61,20 @@ class Layout:
         return self.is_text or self.in_script
 
     def piece(self, term: Term) -> Piece:
+        if (found := self.done.get(key := (term, self.in_script))) is None:
+            found = self.done[key] = self._piece(term)
+        return found
+
+    def _piece(self, term: Term) -> Piece:
         if isinstance(term, Num):
             return self.number(term.value)
         if isinstance(term, Sym):
             return self.symbol(term)
         assert isinstance(term, Op)
         spend()
-        if (key := (term, self.in_script)) not in self.done:
-            if term.head not in _KEEP_COMPONENTS:
-                term = Op(term.head, tuple(map(self.whole, term.args)))
-            self.done[key] = self.spellings.get(term.head, by_name)(self, term)
-        return self.done[key]
+        if term.head not in _KEEP_COMPONENTS and has_head(term, "list"):
+            term = Op(term.head, tuple(map(self.whole, term.args)))
+        return self.spellings.get(term.head, by_name)(self, term)
 
     def whole(self, term: Term) -> Term:
         """θ for the list of all its components, so that F((θ₁, θ₂)) is written F(θ)."""

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from itertools import groupby
 
 from symbolic.printing.boxes import Glyph
@@ -85,6 +86,7 @@ def operator(name: str) -> Glyph:
     return word(name, r"\operatorname")._replace(kind="operator")
 
 
+@lru_cache(maxsize=1 << 10)
 def letter(name: str, font: str = r"\mathit") -> Glyph:
     """A Latin or Greek letter or a numeral; any other name is a word in the font."""
     character = GREEK.get(name, name)

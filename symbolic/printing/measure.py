@@ -1,5 +1,6 @@
 """The size of a box in ems, as TeX would set it on display in Computer Modern."""
 
+from functools import lru_cache
 from math import ceil
 from string import ascii_letters
 
@@ -7,6 +8,7 @@ from symbolic.printing import boxes
 from symbolic.printing.boxes import Accent, Box, Fence, Glyph, Grid, Row, Scripts, Stack, Tint
 from symbolic.printing.letters import GREEK, columns
 from symbolic.printing.tex import is_enlarged
+from symbolic.printing.text import to_text
 
 
 def _table(characters: str, hundredths: str) -> dict[str, float]:
@@ -38,32 +40,72 @@ def text_width(text: str) -> float:
     return sum(_UPRIGHT.get(character, _DIGIT * columns(character)) for character in text)
 
 
-def width(box: Box, size: int = DISPLAY) -> float:
-    match box:
-        case Glyph():
-            return _glyph(box, size)
-        case Row(items):
-            room = _THIN * sum(map(_is_spaced, items, items[1:]))
-            return sum(width(item, size) for item in items) + room * _SCALES[size]
-        case Tint(body):
-            return width(body, size)
-        case Scripts(base, sub, sup):
-            scripts = max(width(s, min(max(size + 1, _SCRIPT), _SMALLEST)) for s in (sub, sup) if s)
-            if size == DISPLAY and boxes.kind_at(base, 0) == "big" and base[0] != r"\int":
-                return max(width(base, size), scripts)
-            return width(base, size) + scripts + 0.04
-        case Stack(top, bottom, command):
-            inner = max(width(part, min(size + 1, _SMALLEST)) for part in (top, bottom))
-            return inner + (0.24 if command == r"\frac" else 1.47)
-        case Accent(body, command):
-            return width(body, size) + (command == r"\sqrt") * (1 if boxes.is_tall(body) else 0.85)
-        case Fence(body):
-            return width(body, size) + 2 * _bracket(box, size) * _SCALES[size]
-        case Grid(rows):
-            widths = [max(map(width, cells)) for cells in zip(*rows, strict=True)]
-            return sum(widths) + _COLUMN_GAP * (len(widths) - 1) + _MATRIX_BRACKETS
+def width(box: Box) -> float:
+    return Ruler().width(box)
 
 
+class Ruler:
+    """Measures each box once. Boxes are known by identity, since hashing one walks all of it."""
+
+    def __init__(self) -> None:
+        self._known: dict[tuple[int, int], tuple[Box, float]] = {}
+
+    def width(self, box: Box, size: int = DISPLAY) -> float:
+        if (known := self._known.get(key := (id(box), size))) is None:
+            known = self._known[key] = box, self._measured(box, size)
+        return known[1]
+
+    def _measured(self, box: Box, size: int) -> float:
+        width = self.width
+        match box:
+            case Glyph():
+                return _glyph(box, size)
+            case Row(items):
+                room = _THIN * sum(map(_is_spaced, items, items[1:]))
+                return sum([width(item, size) for item in items]) + room * _SCALES[size]
+            case Tint(body):
+                return width(body, size)
+            case Scripts(base, sub, sup):
+                scripts = max(width(part, _script_size(size)) for part in (sub, sup) if part)
+                if _has_limits(base, size):
+                    return max(width(base, size), scripts)
+                return width(base, size) + scripts + 0.04
+            case Stack(top, bottom, command):
+                inner = max(width(part, min(size + 1, _SMALLEST)) for part in (top, bottom))
+                return inner + (0.24 if command == r"\frac" else 1.47)
+            case Accent(body, r"\sqrt"):
+                return width(body, size) + (1 if boxes.is_tall(body) else 0.85)
+            case Accent(body):
+                return width(body, size)
+            case Fence(body):
+                return width(body, size) + 2 * _bracket(box, size) * _SCALES[size]
+            case Grid(rows):
+                widths = [max(map(width, cells)) for cells in zip(*rows, strict=True)]
+                return sum(widths) + _COLUMN_GAP * (len(widths) - 1) + _MATRIX_BRACKETS
+
+
+class TextRuler(Ruler):
+    """In columns."""
+
+    def _measured(self, box: Box, size: int) -> float:
+        match box:
+            case Row(items):
+                return sum(map(self.width, items))
+            case Fence(body):
+                return self.width(body) + 2
+        return columns(to_text(box))
+
+
+def _script_size(size: int) -> int:
+    return min(max(size + 1, _SCRIPT), _SMALLEST)
+
+
+def _has_limits(base: Box, size: int) -> bool:
+    """Whether its scripts stand above and below it."""
+    return size == DISPLAY and boxes.kind_at(base, 0) == "big" and base[0] != r"\int"
+
+
+@lru_cache(maxsize=1 << 10)
 def _glyph(glyph: Glyph, size: int) -> float:
     tex, text, kind = glyph
     spaces = sum(tex.count(space) * room for space, room in _SPACES.items())
@@ -71,7 +113,7 @@ def _glyph(glyph: Glyph, size: int) -> float:
     if kind == "space" or not tex:
         return spaces
     if kind == "times":
-        return (0.28 if glyph is boxes.DOT else 0.78) * scale + 0.444 * is_roomy
+        return (0.28 if glyph == boxes.DOT else 0.78) * scale + 0.444 * is_roomy
     if kind in _SIGNS:
         sign, room = _SIGNS[kind]
         return sign * scale + room * is_roomy + spaces
@@ -96,9 +138,9 @@ def _bracket(fence: Fence, size: int) -> float:
 
 def _is_spaced(left: Box, right: Box) -> bool:
     """Whether TeX puts a thin space between the two, as it does around an operator."""
-    if boxes.kind_at(left, -1) in ("operator", "big"):
+    if (kind := boxes.kind_at(left, -1)) in ("operator", "big"):
         return not isinstance(right, Fence)
-    return boxes.kind_at(left, -1) == "space" and boxes.kind_at(right, 0) in ("operator", "big")
+    return kind == "space" and boxes.kind_at(right, 0) in ("operator", "big")
 
 
 def height(box: Box) -> float:
@@ -119,9 +161,9 @@ def _extent(box: Box, size: int) -> tuple[float, float]:
             return 0.7 * scale, 0.12 * scale
         case Scripts(base, sub, sup):
             above, below = _extent(base, size)
-            small = min(max(size + 1, _SCRIPT), _SMALLEST)
+            small = _script_size(size)
             over, under = (_extent(part, small) if part else None for part in (sup, sub))
-            if is_display and boxes.kind_at(base, 0) == "big" and base[0] != r"\int":
+            if _has_limits(base, size):
                 rise, fall = (sum(limit) + 0.1 if limit else 0 for limit in (over, under))
                 return above + rise, below + fall
             return (

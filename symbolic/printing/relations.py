@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from symbolic.conditions import MIRRORED
 from symbolic.printing import boxes
 from symbolic.printing.boxes import Box, Fence, Glyph, joined, row
 from symbolic.printing.layout import Layout
@@ -44,7 +45,6 @@ _OR = Glyph(r" \;\lor\; ", " or ", "relation")
 _FOR_ALL = Glyph(r" \;\; \forall ", " ∀", "word")
 _ELLIPSIS = Glyph(r"\dots", "…")
 _BY = Glyph(r"\times", "×")
-_MIRRORED = {"gt": "lt", "ge": "le"}
 
 
 def _comparison(layout: Layout, term: Op) -> Piece:
@@ -64,7 +64,7 @@ def _ascending(condition: Term) -> tuple[Term, str, Term] | None:
         case Op("lt" | "le" as relation, (low, high)):
             return low, relation, high
         case Op("gt" | "ge" as relation, (high, low)):
-            return low, _MIRRORED[relation], high
+            return low, MIRRORED[relation], high
     return None
 
 

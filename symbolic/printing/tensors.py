@@ -35,13 +35,15 @@ def _index(layout: Layout, term: Op) -> Piece:
     if isinstance(tensor, Sym):
         return layout.symbol(tensor, indices)
     whole = layout.box(tensor, Level.ATOM)
+    if isinstance(whole, boxes.Scripts):
+        whole = Fence(whole)
     if layout.is_text:
         return Piece(row(whole, Fence(joined(map(layout.box, indices)), "[]")))
     return Piece(boxes.Scripts(whole, layout.indices(indices)), Level.POWER)
 
 
 def _delta(layout: Layout, term: Op) -> Piece:
-    if layout.is_text:
+    if layout.is_text or layout.is_taken("delta"):
         return by_name(layout, Op("kronecker", term.args))
     return Piece(scripted(letter("delta"), layout.indices(term.args)))
 

@@ -39,6 +39,9 @@ def to_text(box: Box, style: Style = _UNCOLOURED) -> str:
 
 def _script(box: Box, sign: str, small: dict[str, str], pair: str, style: Style) -> str:
     text = to_text(box)
+    if isinstance(box, Fence) and box.pair == pair:  # the order of a derivative
+        order = _script(box.body, sign, small, pair, style)
+        return sign + to_text(box, style) if order.startswith(sign) else f"⁽{order}⁾"
     if all(character in small for character in text):
         return "".join(small[character] for character in text)
     return sign + to_text(box if _is_one_symbol(box) else Fence(box, pair), style)

@@ -6,9 +6,10 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from symbolic.kernel.forms import Exponent
+from symbolic.notation import members
 from symbolic.terms import Term, is_op, parts
 from symbolic.textbook.factors import Factors, multiplied
-from symbolic.textbook.features import coordinates, is_letter, is_negative, members
+from symbolic.textbook.features import coordinates, is_letter, is_negative
 from symbolic.textbook.summands import negated, reading_order, unsigned
 
 if TYPE_CHECKING:

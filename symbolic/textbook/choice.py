@@ -7,9 +7,9 @@ from symbolic.conditions import Domain
 from symbolic.errors import OutOfBudget
 from symbolic.kernel import Context, context
 from symbolic.kernel.defined import conditions_of
+from symbolic.notation import members
 from symbolic.terms import Op, Term, op
 from symbolic.textbook.chunks import chunks_of
-from symbolic.textbook.features import members
 from symbolic.textbook.indexed import with_plain_indices
 from symbolic.textbook.measure import cost
 from symbolic.textbook.summands import spelt_alike

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from symbolic.kernel import Context
 from symbolic.kernel.entries import is_listed
+from symbolic.notation import members
 from symbolic.shapes import shape
 from symbolic.terms import Num, Sym, Term, add, is_op, mul, op, parts
-from symbolic.textbook.features import base_of, is_tall, members
+from symbolic.textbook.features import base_of, is_tall
 from symbolic.trees import calls, has_head
 
 _MAX_CHUNKS = 4

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 from symbolic.errors import Singular
 from symbolic.kernel import forms
 from symbolic.kernel.forms import Exponent
+from symbolic.notation import members
 from symbolic.shapes import shape
 from symbolic.terms import HALF, ZERO, E, Num, Op, Sym, Term, is_op, mul, op, parts
 from symbolic.textbook import features as f
@@ -127,7 +128,7 @@ def _are_plain(factors: Terms) -> bool:
 def _is_relative_change(above: Terms, below: Terms) -> bool:
     """A letter times the difference of two members, over letters."""
     match above:
-        case [letter, Op("add") as change] if f.is_letter(letter) and len(f.members(change)) > 1:
+        case [letter, Op("add") as change] if f.is_letter(letter) and len(members(change)) > 1:
             return "add" not in heads(mul(*below))
     return False
 
@@ -164,7 +165,7 @@ def _trails(factor: Term) -> bool:
 def _fits_above(factor: Term) -> bool:
     if shape(factor):
         return isinstance(factor, Sym) and len(factor.shape) == 1
-    compares = is_op(factor, "log") and len(f.members(factor)) > 1
+    compares = is_op(factor, "log") and len(members(factor)) > 1
     is_endless = bool(heads(factor) & {"integral", "infinity"})
     return not (compares or is_endless or f.is_tall(factor)) and cost(factor) < 10 * SYMBOL
 

@@ -2,25 +2,14 @@
 
 from functools import lru_cache
 
+from symbolic.notation import members
 from symbolic.terms import Num, Op, Sym, Term, is_op, parts
-from symbolic.trees import substitute
 
 GAMMAS = frozenset({"Gamma", "multigamma", "Beta", "factorial", "choose"})
 PSI = frozenset({"digamma", "trigamma", "polygamma", "multidigamma", "multitrigamma"})
 LOGS = frozenset({"log", "loggamma", "logmultigamma"})
 ARCS = frozenset({"atan", "asin", "acos", "atanh", "asinh", "acosh"})
 HYPERBOLIC = frozenset({"sinh", "cosh", "tanh", "coth", "sech", "csch"})
-
-
-@lru_cache(maxsize=1 << 14)
-def members(term: Term) -> list[int]:
-    return sorted({symbol.member for symbol in term.free if symbol.member})
-
-
-@lru_cache(maxsize=1 << 12)
-def anonymous(term: Term) -> Term:
-    """The same for every member's version of the term."""
-    return substitute(term, {s: s.but(member=0) for s in term.free if s.member})
 
 
 def coordinates(term: Term) -> set[Sym]:

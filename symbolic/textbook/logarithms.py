@@ -9,8 +9,9 @@ from flint import fmpq
 
 from symbolic.kernel import forms
 from symbolic.kernel.forms import Form, Monomial
+from symbolic.notation import anonymous
 from symbolic.terms import ONE, ZERO, E, Num, Op, Term, is_op, op
-from symbolic.textbook.features import anonymous, is_comparison, is_negative, kind_in_logarithm
+from symbolic.textbook.features import is_comparison, is_negative, kind_in_logarithm
 from symbolic.textbook.linear import linear_terms
 from symbolic.textbook.measure import best
 from symbolic.textbook.summands import negated, summed, with_plus

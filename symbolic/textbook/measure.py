@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 from math import gcd
 
+from symbolic.notation import anonymous, members
 from symbolic.terms import BINDERS, MINUS_ONE, ONE, TWO, Num, Op, Term, is_op, parts
 from symbolic.textbook import features as f
 from symbolic.trees import has_head, heads
@@ -102,7 +103,7 @@ def _echo(*factors: Term) -> int:
     """In x log x and x log(x/y) the second x is hardly read, whichever member it belongs to."""
     match factors[-2:]:
         case (Op("add") as weight, Op("log", (argument,))):
-            if f.anonymous(weight) in map(f.anonymous, parts(argument, "div")):
+            if anonymous(weight) in map(anonymous, parts(argument, "div")):
                 return -cost(weight) * 3 // 4
     return 0
 
@@ -127,7 +128,7 @@ def _bracket(inner: Op, beside: list[Term]) -> int:
         total += _AWKWARD
     elif len(inner.args) > 2 and len(inner.free) == 1:  # may be one polynomial where two would do
         total += _SIGN
-    elif len(f.members(inner)) > 1 and f.coordinates(inner):  # θ₁ − θ₂ is best left alone
+    elif len(members(inner)) > 1 and f.coordinates(inner):  # θ₁ − θ₂ is best left alone
         total += 2 * SYMBOL * any(isinstance(summand, Num) for summand in inner.args)
     return total
 
@@ -192,7 +193,7 @@ def _undoable(factor: Term) -> int:
 def _logarithm_of_ratio(argument: Term) -> int:
     """Two members' versions of one expression belong in a ratio; unlike things hardly do."""
     match parts(argument, "div"):
-        case (top, bottom) if f.anonymous(top) is f.anonymous(bottom):
+        case (top, bottom) if anonymous(top) is anonymous(bottom):
             return -(cost(bottom) - SYMBOL) * 3 // 4
         case (top, bottom) if top.free and bottom.free and not f.is_comparison(argument):
             return 40 if any(is_op(factor, "add") for factor in _factors(argument)) else 25

@@ -5,6 +5,7 @@ from enum import IntEnum, auto
 from functools import lru_cache
 from typing import Any
 
+from symbolic.notation import members
 from symbolic.shapes import shape
 from symbolic.terms import (
     MINUS_ONE,
@@ -21,7 +22,7 @@ from symbolic.terms import (
     parts,
 )
 from symbolic.textbook import features as f
-from symbolic.textbook.features import is_letter, is_negative, members
+from symbolic.textbook.features import is_letter, is_negative
 from symbolic.trees import calls, heads, rewrite, sizes_of
 
 

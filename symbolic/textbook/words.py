@@ -11,10 +11,10 @@ from flint import fmpq
 
 from symbolic.kernel import chains, forms
 from symbolic.kernel.forms import Form, Monomial
+from symbolic.notation import members
 from symbolic.shapes import shape
 from symbolic.terms import Op, Term, is_op, op, parts
 from symbolic.textbook import tensors
-from symbolic.textbook.features import members
 from symbolic.textbook.linear import linear_terms
 from symbolic.textbook.measure import cost
 from symbolic.textbook.summands import negated

@@ -18,6 +18,7 @@ from symbolic.kernel.entries import contraction, is_listed
 from symbolic.kernel.forms import Form, Monomial, Powers
 from symbolic.kernel.normal import Normalizer
 from symbolic.kernel.sign import Sign
+from symbolic.notation import members
 from symbolic.shapes import shape
 from symbolic.terms import HALF, Num, Op, Term, as_integer, is_op, op, parts
 from symbolic.textbook import (
@@ -33,7 +34,7 @@ from symbolic.textbook import (
     words,
 )
 from symbolic.textbook.factors import factors_of, like_terms_added, multiplied, product_of
-from symbolic.textbook.features import GAMMAS, PSI, members
+from symbolic.textbook.features import GAMMAS, PSI
 from symbolic.textbook.measure import SYMBOL, best, cost, cost_in_a_sum
 from symbolic.textbook.summands import negated, one_last, summed, with_plus
 from symbolic.trees import heads, subterms

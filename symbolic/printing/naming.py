@@ -1,0 +1,110 @@
+"""Names for parts of a formula that would otherwise not fit, or fill a page."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from symbolic.functions import FUNCTIONS
+from symbolic.notation import anonymous, members
+from symbolic.printing.boxes import Box, Grid
+from symbolic.printing.layout import Layout
+from symbolic.shapes import shape
+from symbolic.terms import Op, Sym, Term, op, parts
+from symbolic.trees import fresh_index, has_head, replaced, rewrite, subterms, without_guards
+
+_FOR_ENTRIES, _FOR_MATRICES, _FOR_ROOTS, _FOR_OTHERS = "acmvw", "MACG", "rsuvw", "uvwzs"
+_QUANTITIES = frozenset({"add", "sum", *FUNCTIONS}) - {"log", "exp"}
+_SHORT_ENTRY = 2.0  # ems
+_LONG, _LEAST_SAVING, _MOST_LETTERS = 2.0, 0.15, 2  # lines; a share of the formula
+_NAME = Sym("u", member=1)
+
+
+class Namer:
+    """Takes parts out of the sides of a chain. `names` are in the order of their definition."""
+
+    def __init__(
+        self, sides: Sequence[Term], layout: Layout, width: Callable[[Box], float], room: float
+    ) -> None:
+        self.sides, self.names = list(map(without_guards, sides)), dict[Term, Sym]()
+        self._layout, self._width, self._room = layout, width, room
+
+    def name_repeats(self) -> None:
+        """A long formula says once what it would say again and again: M, or M₁ and M₂."""
+        for _ in range(_MOST_LETTERS):
+            if not (repeated := next(filter(None, map(self._repeated, self.sides)), None)):
+                return
+            first = repeated[0]
+            is_root = isinstance(first, Op) and first.head == "sqrt"
+            stem = self._free(
+                _FOR_MATRICES if shape(first)[1:] else _FOR_ROOTS if is_root else _FOR_OTHERS
+            )
+            names = {part: Sym(stem, shape(part), member=_member(part)) for part in repeated}
+            self.names |= names
+            self.sides = [replaced(side, names) for side in self.sides]
+
+    def _repeated(self, side: Term) -> list[Term]:
+        """Each member's version of the part whose naming saves most, if that is enough."""
+        if (whole := self._size(side)) < self._room * (1 if shape(side)[1:] else _LONG):
+            return []
+        counts = Counter(part for part in self._quantities(side) if part.free <= side.free)
+        versions: dict[object, list[Term]] = {}
+        for part in counts:
+            versions.setdefault((anonymous(part),) if _member(part) else part, []).append(part)
+        name = self._size(_NAME)
+
+        def saving(alike: list[Term]) -> float:
+            if max(map(counts.__getitem__, alike)) < 3:
+                return 0
+            return sum((counts[p] - 1) * self._size(p) - (counts[p] + 3) * name for p in alike)
+
+        best = max(versions.values(), key=saving, default=[])
+        is_worth = best and saving(best) > max(_LEAST_SAVING * whole, self._room / 3)
+        return sorted(best, key=_member) if is_worth else []
+
+    def _quantities(self, term: Term) -> Iterator[Term]:
+        """Each time that it is printed. Heads of other layers may bind a variable, or hide it."""
+        if isinstance(term, Op) and term.head not in (*self._layout.style.spellings, "root"):
+            for argument in term.args:
+                if isinstance(argument, Op) and argument.head in _QUANTITIES and argument.free:
+                    yield argument
+                yield from self._quantities(argument)
+
+    def name_entries(self, room: float) -> None:
+        """The entries of a matrix that is wider than the room become a₁₁, a₁₂ and so on."""
+        free = op("list", *self.sides).free
+
+        def named(entry: Term, name: str) -> Term:
+            if not entry.free <= free or self._size(entry) <= _SHORT_ENTRY:
+                return entry
+            return self.names.setdefault(entry, Sym(name))
+
+        def narrowed(term: Term) -> Term:
+            if not isinstance(term, Op) or term.head != "list":
+                return term
+            box = self._layout.box(term)
+            if not isinstance(box, Grid) or len(box.rows) < 2 or self._width(box) <= room:
+                return term
+            stem = self._free(_FOR_ENTRIES)
+            digits = len(str(max(len(box.rows), len(box.rows[0]))))
+            rows = (
+                [named(x, f"{stem}_{i}{j:0{digits}}") for j, x in enumerate(parts(row, "list"), 1)]
+                for i, row in enumerate(term.args, 1)
+            )
+            return op("list", *(op("list", *entries) for entries in rows))
+
+        if any(has_head(side, "list") for side in self.sides):
+            self.sides = [rewrite(side, narrowed) for side in self.sides]
+
+    def _size(self, term: Term) -> float:
+        return self._width(self._layout.box(term))
+
+    def _free(self, letters: Iterable[str]) -> str:
+        whole = op("list", *self.sides, *self.names, *self.names.values())
+        symbols = (part for part in subterms(whole) if isinstance(part, Sym))
+        stems = (Sym(self._layout.style.notation.letter(s).partition("_")[0]) for s in symbols)
+        unused = [letter for letter in letters if not self._layout.is_taken(letter)]
+        return fresh_index(*stems, letters=unused).name
+
+
+def _member(term: Term) -> int:
+    """The one member that the term speaks of, or 0."""
+    return members(term)[0] if len(members(term)) == 1 else 0
