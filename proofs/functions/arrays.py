@@ -8,7 +8,8 @@ term itself, marked `averaged`. That is exact as long as only linear operations 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import TypeGuard
 
 from symbolic.budget import MAX_TERMS, afford
 from symbolic.errors import Unsupported
@@ -18,18 +19,26 @@ from symbolic.terms import ONE, Num, Op, Sym, Term, as_integer, div, is_op, mul,
 from symbolic.trees import fresh_index
 
 
+class Untranslatable(Unsupported):
+    """The message names the thing that can't be translated."""
+
+
 class NoSuchAxis(Unsupported):
     """The code needs more axes than the arguments were taken to have."""
 
 
 @dataclass(frozen=True, eq=False)
 class Array:
-    """`hidden` and `axes` hold lengths, and None for an axis of length 1 that the term lacks."""
+    """`hidden` and `axes` hold lengths, and None for an axis of length 1 that the term lacks.
+
+    A view, which `replace` makes, shares its `storage` with the array that it shows.
+    """
 
     term: Term
     axes: tuple[Term | None, ...] = ()
     hidden: tuple[Term | None, ...] = ()
     averaged: frozenset[Term] = frozenset()
+    storage: object = field(default_factory=object)
 
     @staticmethod
     def of(term: Term, hidden: tuple[Term | None, ...] = ()) -> Array:
@@ -48,7 +57,9 @@ class Array:
 
 def _unaveraged(*arrays: Array) -> None:
     if any(array.averaged for array in arrays):
-        raise Unsupported("after a sum over the batch or the coordinates, only linear steps can")
+        raise Untranslatable(
+            "a step that isn't linear, after a sum over the batch or the coordinates,"
+        )
 
 
 def _merged(rows: Sequence[tuple[Term | None, ...]]) -> tuple[Term | None, ...]:
@@ -67,7 +78,7 @@ def _spread(array: Array, axes: tuple[Term | None, ...]) -> Term:
     if len(shape(array.term)) in (0, len(real)):
         return array.term
     if len(real) > 2:
-        raise Unsupported("arrays of more than two axes can't")
+        raise Untranslatable("arrays of more than two axes")
     if array.axes[-1] is None:
         return op("outer", array.term, op("ones", real[1]))
     return op("outer", op("ones", real[0]), array.term)
@@ -81,7 +92,7 @@ def entrywise(build: Callable[..., Term], *arrays: Array, is_linear: bool = Fals
     afford(term.size, MAX_TERMS, "the size of the function")
     averaged = frozenset[Term]().union(*(array.averaged for array in arrays))
     if any(length in averaged for array in arrays for length in array.hidden):
-        raise Unsupported("a sum over an axis that meets an array which still has it can't")
+        raise Untranslatable("a sum over an axis that meets an array which still has it")
     hidden = [array.hidden for array in arrays]
     if any(a.hidden and len(a.axes) < len(axes) and set(a.hidden) != {None} for a in arrays):
         raise NoSuchAxis("a batch of numbers meets a batch of vectors here")
@@ -117,7 +128,7 @@ def _total(term: Term, axis: int, head: str) -> Term:
     if len(sizes) == 2 and head == "sum":
         return op("matmul", term if axis else op("transpose", term), op("ones", sizes[axis]))
     if len(sizes) == 2:
-        raise Unsupported("a product along a matrix can't")
+        raise Untranslatable("a product along a matrix")
     match term:
         case Op("log", (Op("diagonal", (Op("cholesky", (matrix,)),)),)) if head == "sum":
             return div(op("log", op("det", matrix)), 2)
@@ -138,7 +149,7 @@ def reduced(array: Array, how: str, axes: Sequence[int] | None, keeps: bool) -> 
         lengths, term, averaged = list(array.lengths), array.term, array.averaged
         length, is_hidden = lengths[position], position < len(array.hidden)
         if how == "product" and (is_hidden or averaged):
-            raise Unsupported("a product over the batch or the coordinates can't")
+            raise Untranslatable("a product over the batch or the coordinates")
         if length and is_hidden:
             term, averaged = mul(length, term) if how == "sum" else term, averaged | {length}
         elif length:
@@ -165,7 +176,7 @@ def along_last(head: str, array: Array, axis: int | None) -> Array:
 def expanded(array: Array, axis: int) -> Array:
     at = array.position(axis, 1) - len(array.hidden)
     if at < 0:
-        raise Unsupported("a new axis before the batch's can't")
+        raise Untranslatable("a new axis before the batch's")
     return replace(array, axes=(*array.axes[:at], None, *array.axes[at:]))
 
 
@@ -192,10 +203,10 @@ def subscripted(array: Array, keys: list[object]) -> Array:
         elif length is None and key in (Num(0), Num(-1)):
             continue
         elif length is None or any(axes):
-            raise Unsupported("this part of an array can't")
+            raise Untranslatable("this part of an array")
         elif isinstance(key, Term):
             term = entry(term, key + 1 + (length if _is_negative(key) else 0))
-        elif isinstance(key, slice) and key.step is None and len(shape(term)) == 1:
+        elif _is_range(key) and len(shape(term)) == 1:
             low, high = (
                 default if end is None else end + (length if _is_negative(end) else 0)
                 for end, default in ((key.start, Num(0)), (key.stop, length))
@@ -204,8 +215,14 @@ def subscripted(array: Array, keys: list[object]) -> Array:
             term = op("each", entry(term, index + low), index, 1, high - low)
             axes.append(high - low)
         else:
-            raise Unsupported("this part of an array can't")
+            raise Untranslatable("this part of an array")
     return replace(array, term=term, axes=tuple(axes))
+
+
+def _is_range(key: object) -> TypeGuard[slice]:
+    return isinstance(key, slice) and all(
+        isinstance(end, Term | None) for end in (key.start, key.stop)
+    )
 
 
 def _is_negative(index: Term) -> bool:
@@ -214,6 +231,8 @@ def _is_negative(index: Term) -> bool:
 
 def stacked(items: Sequence[Array], axis: int) -> Array:
     """Only along a new first axis of the term."""
+    if not items:
+        raise Untranslatable("an empty list")
     _unaveraged(*items)
     axes, hidden = _merged([a.axes for a in items]), _merged([a.hidden for a in items])
     if Array(ONE, axes, hidden).position(axis, 1) != len(hidden) or None in axes:
@@ -232,7 +251,7 @@ def item_of(row: Array, first: Array, index: Sym) -> Array:
 def gathered(item: Array, row: Array, index: Sym) -> Array:
     """The row of a loop's values."""
     if item.lengths or item.averaged:
-        raise Unsupported("a loop whose values are not single numbers can't")
+        raise Untranslatable("a loop whose values are not single numbers")
     term = op("each", item.term, index, 1, shape(row.term)[0]) if row.axes else item.term
     return replace(row, term=term)
 
@@ -240,7 +259,7 @@ def gathered(item: Array, row: Array, index: Sym) -> Array:
 def of_matrix(build: Callable[[Term], Term], matrix: Array) -> Array:
     _unaveraged(matrix)
     if len(shape(matrix.term)) != 2 or len(matrix.axes) != 2:
-        raise Unsupported("a matrix is needed, and the expression gives none: this can't")
+        raise Untranslatable("a function of a matrix, where the expression gives none,")
     return Array.of(build(matrix.term), matrix.hidden)
 
 

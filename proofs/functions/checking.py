@@ -60,7 +60,7 @@ def check_function(
             if verdicts[-1].judged.verdict == "proved":
                 return verdicts[-1]
     if not verdicts:
-        raise max(refusals, key=lambda refusal: ("shapes" not in str(refusal), refusal.line))
+        raise max(refusals, key=lambda refusal: (not refusal.is_of_shapes, refusal.line))
     return verdicts[0]
 
 
@@ -92,10 +92,8 @@ def _translated(
 ) -> Array:
     """A parameter with a default, or of type float, is one number for the whole batch."""
     translator, hidden = Translator(module), hidden_lengths(count)
-    listed = (*function.args.args, *function.args.kwonlyargs)
-    numbers = {
-        p.arg for p in listed if p.annotation and ast.unparse(p.annotation) in ("float", "int")
-    }
+    listed = (*function.args.posonlyargs, *function.args.args, *function.args.kwonlyargs)
+    numbers = {p.arg for p in listed if getattr(p.annotation, "id", "") in ("float", "int")}
     names: dict[str, object] = {}
     try:
         for name, default in parameters(function).items():
@@ -104,11 +102,10 @@ def _translated(
                 names[name] = Array.of(arguments[name], () if is_number else hidden)
             else:
                 names[name] = Unbound(name) if default is None else translator.value(default, {})
-        result = translator.called(function, names)
+        with translator.at(function):
+            value = library.array(translator.called(function, names))
     except RecursionError:
         raise module.refusal(function, "the function is nested too deeply") from None
-    with translator.at(function):
-        value = library.array(result)
     if has_head(value.term, *library.UNFINISHED):
         raise module.refusal(
             function, "this use of a diagonal or a Cholesky factor can't be translated"

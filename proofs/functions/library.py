@@ -7,22 +7,37 @@ the library's that we follow: any other argument is refused.
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial, reduce
 from typing import Any
 
 from proofs.functions import arrays as a
-from proofs.functions.arrays import Array, NoSuchAxis, entrywise
-from symbolic.errors import Unsupported
+from proofs.functions.arrays import Array, NoSuchAxis, Untranslatable, entrywise
+from symbolic.budget import spend
 from symbolic.functions import FUNCTIONS
 from symbolic.reading.algebra import negated
 from symbolic.reading.callables import applied
 from symbolic.shapes import RULES, shape
-from symbolic.terms import EULER_GAMMA, ONE, PI, E, Num, Op, Term, as_integer, exp, log, op, parts
+from symbolic.terms import (
+    EULER_GAMMA,
+    ONE,
+    PI,
+    E,
+    Num,
+    Op,
+    Term,
+    as_integer,
+    exp,
+    log,
+    mul,
+    op,
+    parts,
+)
 from symbolic.trees import fresh_index
 
-LIBRARIES = ("math", "numpy", "scipy", "torch", "jax", "builtins")
+LIBRARIES = ("math", "numpy", "scipy", "torch", "jax")
 CONSTANTS = {"pi": PI, "e": E, "euler_gamma": EULER_GAMMA, "tau": 2 * PI}
 LITERALS = {
     math.pi: PI,
@@ -41,20 +56,28 @@ RULES["diagonal"] = lambda matrix: shape(matrix)[:1]
 def array(value: Any) -> Array:
     if isinstance(value, Array):
         return value
-    if isinstance(value, list | tuple) and value:
+    if isinstance(value, tuple):
+        spend()
         return a.stacked([array(item) for item in value], 0)
-    raise Unsupported("what is no number or array can't")
+    raise Untranslatable("what is no number or array")
 
 
 def whole(value: Any) -> int:
     number = as_integer(value.term) if isinstance(value, Array) else value
     if not isinstance(number, int):
-        raise Unsupported("what is not a fixed whole number can't")
+        raise Untranslatable("what is not a fixed whole number")
     return number
 
 
 def _axis(axis: Any, dim: Any) -> int | None:
     return None if axis is None and dim is None else whole(dim if axis is None else axis)
+
+
+def _flag(value: Any) -> bool:
+    """Where PyTorch has `keepdim`, NumPy has a type and SciPy a weight."""
+    if not isinstance(value, bool):
+        raise TypeError
+    return value
 
 
 def _entrywise(build: Callable[..., Term], is_linear: bool = False) -> Callable[..., Array]:
@@ -80,9 +103,9 @@ def _reduction(how: str) -> Callable[..., Array]:
         x: Any, axis: Any = None, keepdim: Any = False, *, dim: Any = None, keepdims: Any = False
     ) -> Array:
         given = dim if axis is None else axis
-        listed = given if isinstance(given, list | tuple) else [given]
+        listed = given if isinstance(given, tuple) else [given]
         axes = None if given is None else [whole(each) for each in listed]
-        return a.reduced(array(x), how, axes, bool(keepdim or keepdims))
+        return a.reduced(array(x), how, axes, _flag(keepdim) or _flag(keepdims))
 
     return function
 
@@ -90,10 +113,8 @@ def _reduction(how: str) -> Callable[..., Array]:
 def _logsumexp(
     x: Any, axis: Any = None, keepdim: Any = False, *, dim: Any = None, keepdims: Any = False
 ) -> Array:
-    if not isinstance(keepdim, bool):  # SciPy's third argument is a weight
-        raise TypeError
     total = a.along_last("logsumexp", array(x), _axis(axis, dim))
-    return a.expanded(total, -1) if keepdim or keepdims else total
+    return a.expanded(total, -1) if _flag(keepdim) or _flag(keepdims) else total
 
 
 def _softmax(x: Any, axis: Any = None, *, dim: Any = None) -> Array:
@@ -106,17 +127,15 @@ def _log_softmax(x: Any, axis: Any = None, *, dim: Any = None) -> Array:
 
 def _kl_div(input: Any, target: Any, *, reduction: str = "mean", log_target: bool = False) -> Array:
     """PyTorch's takes log-probabilities first."""
-    logs, weights = (target, TABLE["exp"](target)) if log_target else (TABLE["log"](target), target)
+    logs, weights = (target, TABLE["exp"](target)) if _flag(log_target) else (_log(target), target)
     each = multiply(weights, subtract(logs, input))
     if reduction == "batchmean":
         if not each.hidden:
             raise NoSuchAxis("there is no batch here")
         return divide(TABLE["sum"](each), size(each, 0))
-    return (
-        each
-        if reduction == "none"
-        else a.reduced(each, {"sum": "sum"}.get(reduction, "mean"), None, False)
-    )
+    if reduction not in ("none", "sum", "mean"):
+        raise TypeError
+    return each if reduction == "none" else a.reduced(each, reduction, None, False)
 
 
 def size(x: Any, axis: Any = None, *, dim: Any = None) -> Any:
@@ -131,8 +150,11 @@ def count(x: Any) -> Array:
     return Array(reduce(lambda product, length: product * length.term, size(x), ONE))
 
 
-def _same(x: Any, *, dtype: Any = None, device: Any = None, **like: Any) -> Array:
-    if like or (dtype is not None and "float" not in str(dtype) and "dtype" not in str(dtype)):
+def _same(x: Any, *, dtype: Any = None, device: Any = None) -> Array:
+    name = getattr(dtype, "name", dtype)
+    if dtype is not None and not (
+        isinstance(name, str) and re.search("float|double|^dtype$", name)
+    ):
         raise TypeError
     return array(x)
 
@@ -144,6 +166,11 @@ def _filled(head: str) -> Callable[..., Array]:
         return Array.of(op(head, array(length).term))
 
     return function
+
+
+def _ones_like(term: Term) -> Term:
+    ones = [op("ones", size) for size in shape(term)]
+    return op("outer", *ones) if len(ones) == 2 else mul(*ones)
 
 
 def _arange(low: Any, high: Any = None, *, dtype: Any = None, device: Any = None) -> Array:
@@ -170,7 +197,7 @@ def _diagonal(x: Any, offset: Any = 0, dim1: Any = 0, dim2: Any = 1, **axes: Any
     if whole(offset) or axes.keys() - {"axis1", "axis2"}:
         raise TypeError
     _swap(x, axes.get("axis1", dim1), axes.get("axis2", dim2))
-    return a.of_matrix(partial(op, "diagonal"), array(x))
+    return replace(a.of_matrix(partial(op, "diagonal"), array(x)), storage=array(x).storage)
 
 
 def _diag(given: Any, is_batched: bool = False) -> Array:
@@ -183,20 +210,17 @@ def _diag(given: Any, is_batched: bool = False) -> Array:
 
 
 def _einsum(pattern: Any, *operands: Any) -> Array:
-    inputs, _, output = str(pattern).replace("...", "").replace(" ", "").partition("->")
-    names, given = inputs.split(","), [array(operand) for operand in operands]
-    if any(x.hidden for x in given) and "..." not in pattern:
+    """A trace, or the sum of the products of like entries."""
+    if not isinstance(pattern, str):
+        raise TypeError
+    given, plain = [array(each) for each in operands], re.sub(r"\.\.\.| |->[. ]*$", "", pattern)
+    if any(x.hidden for x in given) and not re.fullmatch(r"[^>]*\.[^>]*(?:-> *\.\.\.)?", pattern):
         raise NoSuchAxis("einsum is followed only with `...` for the batch")
-    if not output and len(names) == 1 and len(inputs) == 2 and inputs[0] == inputs[1]:
+    if re.fullmatch(r"(\w)\1", plain) and len(given) == 1:
         return a.of_matrix(partial(op, "trace"), given[0])
-    if (
-        not output
-        and len(names) == 2
-        and names[0] == names[1]
-        and len(set(names[0])) == len(names[0])
-    ):
-        return a.reduced(multiply(*given), "sum", range(-len(names[0]), 0), False)
-    raise Unsupported(f"the pattern {pattern!r} can't")
+    if same := re.fullmatch(r"((\w)(?!\2)\w?),\1", plain):
+        return a.reduced(multiply(*given), "sum", range(-len(same[1]), 0), False)
+    raise Untranslatable(f"the pattern {pattern!r}")
 
 
 def _solve(matrix: Any, right: Any) -> Array:
@@ -242,35 +266,10 @@ def _unary(name: str) -> Callable[..., Array]:
     return _entrywise(lambda x: applied(name, [x]))
 
 
-_OF_ONE = [
-    "exp",
-    "sqrt",
-    "abs",
-    "sin",
-    "cos",
-    "tan",
-    "asin",
-    "acos",
-    "atan",
-    "sinh",
-    "cosh",
-    "tanh",
-    "asinh",
-    "acosh",
-    "atanh",
-    "sigmoid",
-    "logit",
-    "softplus",
-    "loggamma",
-    "digamma",
-    "erf",
-    "erfc",
-    "factorial",
-    "lambertw",
-    "zeta",
-]
+_OF_ONE = """exp sqrt abs sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh sigmoid logit
+    softplus loggamma digamma erf erfc factorial lambertw zeta"""
 _BY_NAMES: dict[str, Callable[..., Any]] = {
-    **{" ".join((name, *FUNCTIONS[name].aliases)): _unary(name) for name in _OF_ONE},
+    **{" ".join((name, *FUNCTIONS[name].aliases)): _unary(name) for name in _OF_ONE.split()},
     **{name: _unary(name) for name in ("log1p", "expm1", "log2", "log10")},
     "fabs absolute": _unary("abs"),
     "psi": _unary("digamma"),
@@ -313,12 +312,10 @@ _BY_NAMES: dict[str, Callable[..., Any]] = {
     "logsumexp": _logsumexp,
     "softmax": _softmax,
     "log_softmax": _log_softmax,
-    "asarray array as_tensor tensor float double float32 float64 detach clone copy contiguous "
-    "item cpu stop_gradient": _same,
+    "asarray as_tensor float double float32 float64 detach contiguous cpu stop_gradient": _same,
+    "array tensor clone copy item": lambda x, **how: replace(_same(x, **how), storage=object()),
     "broadcast_arrays broadcast_tensors": lambda *values: values,
-    "ones_like": lambda x: entrywise(
-        lambda t: op("ones", *shape(t)) if shape(t) else ONE, array(x)
-    ),
+    "ones_like": _entrywise(_ones_like),
     "size": size,
     "numel": count,
     "unsqueeze expand_dims": lambda x, axis=None, dim=None: a.expanded(
@@ -359,7 +356,7 @@ _EXCEPTIONS: dict[str, Callable[..., Any] | None] = {
     "jax.scipy.linalg.cholesky": None,
     "numpy.size": lambda x, axis=None: count(x) if axis is None else size(x, axis),
     "builtins.len": lambda x: size(x, 0),
-    "builtins.sum": lambda x: reduce(add, x) if isinstance(x, list | tuple) else TABLE["sum"](x, 0),
+    "builtins.sum": lambda x: reduce(add, x) if isinstance(x, tuple) else TABLE["sum"](x, 0),
 }
 _OTHER_SUBJECTS = {"random", "stats", "distributions", "ma", "fft", "sparse"}
 
@@ -373,7 +370,7 @@ def function_named(dotted: str) -> Callable[..., Any] | None:
     library, name = path[0], path[-1]
     if dotted in _EXCEPTIONS:
         return _EXCEPTIONS[dotted]
+    if library == "builtins":
+        return TABLE[name] if name in ("abs", "pow", "float") else None
     is_ours = library in LIBRARIES and _OTHER_SUBJECTS.isdisjoint(path)
-    if library == "builtins" and name not in ("abs", "pow", "float"):
-        return None
     return TABLE.get(name) if is_ours else None

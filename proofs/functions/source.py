@@ -20,9 +20,11 @@ _LONGEST_QUOTE = 70
 
 
 class Refusal(InputError):
-    """Source that can't be translated."""
+    """Source that can't be translated. One that `is_of_shapes` may go with other axes."""
 
-    line = 0
+    def __init__(self, message: str, line: int = 0, is_of_shapes: bool = False) -> None:
+        super().__init__(message)
+        self.line, self.is_of_shapes = line, is_of_shapes
 
 
 class Module:
@@ -37,9 +39,13 @@ class Module:
             ) from None
         except (ValueError, RecursionError, MemoryError):
             raise InputError(f"{name} is not valid Python, or is nested too deeply") from None
+        self.lines = text.encode().splitlines()  # the tree counts columns in bytes
         self.meanings: dict[str, list[Meaning]] = defaultdict(list)
         self.starred: list[str] = []
         self._gather(self.tree.body)
+        for node in ast.walk(self.tree):
+            for name in node.names if isinstance(node, ast.Global) else ():
+                self.meanings[name].append(None)
 
     def _gather(self, body: list[ast.stmt]) -> None:
         for statement in body:
@@ -55,12 +61,14 @@ class Module:
                     self.meanings[name].append(value)
                 case ast.Try(inner):
                     self._gather(inner)
-                case ast.ClassDef(name):
+                case ast.ClassDef(name) | ast.AsyncFunctionDef(name):
                     self.meanings[name].append(None)
                 case _:
                     for node in ast.walk(statement):
                         if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
                             self.meanings[node.id].append(None)
+                        elif isinstance(node, ast.FunctionDef):
+                            self.meanings[node.name].append(None)
 
     @staticmethod
     def imports(statement: ast.Import | ast.ImportFrom) -> Iterator[tuple[str, str]]:
@@ -95,11 +103,14 @@ class Module:
             raise InputError(f"name one function, as in {self.name}::{next(iter(found))}")
         if dotted not in found:
             raise InputError(f"{self.name} has no function `{dotted}`. {suggestion(dotted, found)}")
+        if "." not in dotted and self.meaning(dotted) is not found[dotted]:
+            raise self.refusal(found[dotted], "the file gives this name another meaning too")
         return found[dotted]
 
-    def refusal(self, node: ast.stmt | ast.expr, reason: str) -> Refusal:
-        quote = ast.unparse(node).partition("\n")[0]
+    def refusal(
+        self, node: ast.stmt | ast.expr, reason: str, is_of_shapes: bool = False
+    ) -> Refusal:
+        end = node.end_col_offset if node.end_lineno == node.lineno else None
+        quote = self.lines[node.lineno - 1][node.col_offset : end].decode()
         quote = quote[:_LONGEST_QUOTE] + "…" * (len(quote) > _LONGEST_QUOTE)
-        refusal = Refusal(f"{self.name}:{node.lineno}: {reason}\n  {quote}")
-        refusal.line = node.lineno
-        return refusal
+        return Refusal(f"{self.name}:{node.lineno}: {reason}\n  {quote}", node.lineno, is_of_shapes)

@@ -6,21 +6,22 @@ import ast
 import operator
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
 from proofs.functions import arrays, library
-from proofs.functions.arrays import Array, NoSuchAxis
+from proofs.functions.arrays import Array, NoSuchAxis, Untranslatable
 from proofs.functions.source import Module
-from symbolic.budget import spend
-from symbolic.errors import Unsupported
+from symbolic.budget import afford, spend
+from symbolic.errors import Undecided
 from symbolic.reading.algebra import Mismatch
 from symbolic.terms import Num, Term
 from symbolic.trees import fresh_index
 
 MAX_CALLS = 20
 MAX_EXPONENT = 400
+MAX_ITEMS = 10_000
 
 _OPERATORS: dict[type, Callable[..., Array]] = {
     ast.Add: library.add,
@@ -54,16 +55,15 @@ class Translator:
 
     @contextmanager
     def at(self, node: ast.stmt | ast.expr) -> Iterator[None]:
-        spend()
         try:
+            spend()
             yield
         except NoSuchAxis as error:
-            raise self.module.refusal(
-                node, f"{error}, given the shapes in the expression"
-            ) from None
-        except Unsupported as error:
-            raise self.module.refusal(node, f"{error} be translated") from None
-        except Mismatch as error:
+            reason = f"{error}, given the shapes in the expression"
+            raise self.module.refusal(node, reason, is_of_shapes=True) from None
+        except Untranslatable as thing:
+            raise self.module.refusal(node, f"{thing} can't be translated") from None
+        except (Mismatch, Undecided) as error:
             raise self.module.refusal(node, str(error)) from None
 
     def called(self, function: ast.FunctionDef, names: Names) -> Any:
@@ -99,9 +99,9 @@ class Translator:
                         self.assign(target, self.value(value, names), names)
                     case ast.AugAssign(ast.Name(name) as target, sign, value):
                         old = self.value(target, names)
-                        others = [*held, *(v for key, v in names.items() if key != name)]
-                        if any(old is other for other in others):
-                            raise Unsupported("a change in place to an array of two names can't")
+                        others = (*held, *(v for key, v in names.items() if key != name))
+                        if _shares(old, others):
+                            raise Untranslatable("a change in place to an array of two names")
                         names[name] = self.operation(sign, old, self.value(value, names))
                     case ast.If(_, [ast.Raise()], []) | ast.Assert() | ast.Pass():
                         pass
@@ -114,7 +114,7 @@ class Translator:
                     case ast.Import() | ast.ImportFrom():
                         names |= {k: Imported(v) for k, v in self.module.imports(statement)}
                     case _:
-                        raise Unsupported("this statement can't")
+                        raise Untranslatable("this statement")
         return None
 
     def assign(self, target: ast.expr, value: Any, names: Names) -> None:
@@ -123,13 +123,13 @@ class Translator:
                 names[name] = value
             case ast.Tuple(items) | ast.List(items):
                 if isinstance(value, Array) and value.lengths[:1] == (Num(len(items)),):
-                    value = [arrays.subscripted(value, [Num(k)]) for k in range(len(items))]
-                if not isinstance(value, list | tuple) or len(value) != len(items):
+                    value = tuple(arrays.subscripted(value, [Num(k)]) for k in range(len(items)))
+                if not isinstance(value, tuple) or len(value) != len(items):
                     raise NoSuchAxis("the number of values doesn't fit")
                 for item, each in zip(items, value, strict=True):
                     self.assign(item, each, names)
             case _:
-                raise Unsupported("an assignment to a part can't")
+                raise Untranslatable("an assignment to a part")
 
     def truth(self, test: ast.expr, names: Names) -> bool:
         """Only of options, such as `reduction == "mean"`, whose values are fixed."""
@@ -138,15 +138,16 @@ class Translator:
                 return not self.truth(inner, names)
             case ast.Compare(left, [sign], [right]) if type(sign) in _TESTS:
                 sides = self.value(left, names), self.value(right, names)
-                if None in sides or not any(isinstance(side, Array) for side in sides):
+                are_options = all(type(side) in (str, bool) for side in sides)
+                if are_options or any(side is None for side in sides):
                     return bool(_TESTS[type(sign)](*sides))
             case ast.Name() | ast.Constant() if isinstance(flag := self.value(test, names), bool):
                 return flag
-        raise Unsupported("a branch that depends on the values can't")
+        raise Untranslatable("a branch that depends on the values")
 
     def operation(self, sign: ast.operator, left: Any, right: Any) -> Array:
-        if type(sign) not in _OPERATORS or any(isinstance(v, list | tuple) for v in (left, right)):
-            raise Unsupported("this operation can't")
+        if type(sign) not in _OPERATORS or any(isinstance(v, tuple) for v in (left, right)):
+            raise Untranslatable("this operation")
         return _OPERATORS[type(sign)](left, right)
 
     def value(self, node: ast.expr, names: Names) -> Any:
@@ -154,7 +155,7 @@ class Translator:
             match node:
                 case ast.Constant(int() | float() as number) if not isinstance(number, bool):
                     if abs(number) > 10**MAX_EXPONENT:
-                        raise Unsupported("a number this large can't")
+                        raise Untranslatable("a number this large")
                     return Array(library.LITERALS.get(number) or Num(Fraction(str(number))))
                 case ast.Constant(constant):
                     return constant
@@ -177,13 +178,13 @@ class Translator:
                 case ast.Slice(low, high, None):
                     return slice(*(end and _key(self.value(end, names)) for end in (low, high)))
                 case ast.Dict(keys, entries) if all(isinstance(k, ast.Constant) for k in keys):
-                    given = self.values(entries, names)
-                    return {k.value: v for k, v in zip(keys, given, strict=True)}  # type: ignore[union-attr]
+                    labels = (key.value for key in keys if isinstance(key, ast.Constant))
+                    return dict(zip(labels, self.values(entries, names), strict=True))
                 case ast.GeneratorExp(body, [loop]) | ast.ListComp(body, [loop]) if not loop.ifs:
                     return self.comprehension(body, loop, names)
                 case ast.Call():
                     return self.call(node, names)
-            raise Unsupported("this expression can't")
+            raise Untranslatable("this expression")
 
     def comprehension(self, body: ast.expr, loop: ast.comprehension, names: Names) -> Array:
         """Over `range`, an array, or a `zip` of arrays of one length."""
@@ -192,7 +193,7 @@ class Translator:
         if call and kind == Imported("builtins.range"):
             rows = [_applied(library.TABLE["arange"], "range", self.values(call.args, names), {})]
         elif call and kind == Imported("builtins.zip"):
-            rows = [*map(library.array, self.values(call.args, names))]
+            rows = [*map(library.array, self.values(call.args, names) or [()])]
         else:
             rows = [library.array(self.value(loop.iter, names))]
         known = (value.term for value in names.values() if isinstance(value, Array))
@@ -206,8 +207,9 @@ class Translator:
         for node in nodes:
             value = self.value(node.value if isinstance(node, ast.Starred) else node, names)
             if isinstance(node, ast.Starred) and not isinstance(value, tuple):
-                raise Unsupported("an array that is unpacked can't")
+                raise Untranslatable("an array that is unpacked")
             found += value if isinstance(node, ast.Starred) else [value]
+            afford(len(found), MAX_ITEMS, "the length of a list")
         return found
 
     def named(self, name: str, names: Names) -> Any:
@@ -228,20 +230,20 @@ class Translator:
                 return value
             case ast.FunctionDef() as function:
                 return function
-        raise Unsupported(f"`{name}`, which has no one fixed meaning in the file, can't")
+        raise Untranslatable(f"`{name}`, which has no one fixed meaning in the file,")
 
     def call(self, node: ast.Call, names: Names) -> Any:
         given, keywords = self.values(node.args, names), Names()
         for keyword in node.keywords:
             value = self.value(keyword.value, names)
             if not (keyword.arg or isinstance(value, dict)):
-                raise Unsupported("these keywords can't")
+                raise Untranslatable("these keywords")
             keywords |= {keyword.arg: value} if keyword.arg else value
         if isinstance(node.func, ast.Attribute):
             owner, name = self.value(node.func.value, names), node.func.attr
             if isinstance(owner, Array):
-                if name.endswith("_") and any(owner is each for each in names.values()):
-                    raise Unsupported("a change in place to a variable can't")
+                if name.endswith("_") and _shares(owner, (*names.values(),)):
+                    raise Untranslatable("a change in place to a variable")
                 method = library.method_named(name.removesuffix("_"))
                 return _applied(method, name, [owner, *given], keywords)
             return self.applied(_attribute(owner, name), given, keywords)
@@ -258,7 +260,7 @@ class Translator:
             case Imported(name):
                 shown = name.removeprefix("builtins.")
                 return _applied(library.function_named(name), shown, given, keywords)
-        raise Unsupported("this call can't")
+        raise Untranslatable("this call")
 
     def bound(self, function: ast.FunctionDef, given: list[Any], keywords: Names) -> Names:
         positional = [each.arg for each in (*function.args.posonlyargs, *function.args.args)]
@@ -269,10 +271,11 @@ class Translator:
             raise Mismatch(f"the arguments don't fit `{function.name}`")
         names |= keywords | ({rest.arg: tuple(given[len(positional) :])} if rest else {})
         for name, default in wanted.items():
-            if name not in names and default is None:
+            if name in names:
+                continue
+            if default is None:
                 raise Mismatch(f"`{function.name}` needs the argument `{name}`")
-            if name not in names and default is not None:
-                names[name] = self.value(default, {})
+            names[name] = self.value(default, {})
         return names
 
 
@@ -284,20 +287,29 @@ def parameters(function: ast.FunctionDef) -> Mapping[str, ast.expr | None]:
     return {p.arg: d for p, d in zip([*listed, *own.kwonlyargs], defaults, strict=True)}
 
 
+def _shares(value: Any, other: Any) -> bool:
+    """Whether a change in place to the value would show in the other, or in what that holds."""
+    spend()
+    if isinstance(other, tuple | dict):
+        items = other.values() if isinstance(other, dict) else other
+        return any(_shares(value, item) for item in items)
+    return isinstance(value, Array) and isinstance(other, Array) and value.storage is other.storage
+
+
 def _applied(
     function: Callable[..., Any] | None, name: str, given: list[Any], keywords: Names
 ) -> Any:
     if function is None:
-        raise Unsupported(f"`{name}` can't")
+        raise Untranslatable(f"`{name}`")
     try:
         return function(*given, **keywords)
     except TypeError:
-        raise Unsupported(f"`{name}` with these arguments can't") from None
+        raise Untranslatable(f"`{name}` with these arguments") from None
 
 
 def _imported(dotted: str) -> Any:
     owner, _, name = dotted.rpartition(".")
-    if owner.partition(".")[0] in library.LIBRARIES and owner != "builtins":
+    if owner.partition(".")[0] in library.LIBRARIES:
         if name in library.CONSTANTS:
             return Array(library.CONSTANTS[name])
         if name == "newaxis":
@@ -318,10 +330,10 @@ def _attribute(owner: Any, name: str) -> Any:
         case Array(), "mT":
             return arrays.transposed(owner)
         case Array(), "real":
-            return replace(owner)
+            return owner
         case Array(), "dtype" | "device":
-            return name
-    raise Unsupported(f"the attribute `{name}` can't")
+            return Imported(name)
+    raise Untranslatable(f"the attribute `{name}`")
 
 
 def _key(value: Any) -> Term | Any:

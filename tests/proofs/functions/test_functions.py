@@ -140,3 +140,37 @@ def test_our_own_code_is_proved(tmp_path, number, family):
             result = expfam.check(f"{path}::{name}", family, against=against, timeout=10)
             assert result.verdict == "proved", name
     assert "def kl(" in source
+
+
+def written(tmp_path, *body, top=""):
+    lines = "".join(f"    {line}\n" for line in body)
+    (path := tmp_path / "f.py").write_text(f"def f(mu, logvar):\n{lines}{top}")
+    return f"{path}::f"
+
+
+EACH = "return (mu**2 + np.exp(logvar) - 1 - logvar) / 2"
+
+
+@pytest.mark.parametrize(
+    ("body", "top", "message"),
+    [
+        (["view = mu[...]", "view += 1"], "", "in place"),
+        (["view = mu.unsqueeze(-1).mul_(2)"], "", "in place"),
+        (["pair = (mu, 1)", "mu += 1", "mu = pair[0]"], "", "in place"),
+        (["if mu.shape == logvar.shape: return 0"], "", "branch"),
+        (["mu = mu * C"], "C = 1\ndef g():\n    global C\n    C = 2", "no one fixed meaning"),
+        ([], "f = wrapped(f)", "another meaning"),
+        (["t = (mu,)", *["t = (*t, *t)"] * 40], "", "limit"),
+        (["mu = 0x" + "f" * 5000], "", "this large"),
+        (["mu = np.stack({})"], "", "empty"),
+        (["mu = [1 for a in zip()]"], "", "empty"),
+    ],
+)
+def test_what_could_change_the_value_unseen_is_refused(tmp_path, body, top, message):
+    with pytest.raises(expfam.InputError, match=message):
+        expfam.check(written(tmp_path, *body, EACH, top=top), against=VAE)
+
+
+def test_a_copy_may_be_changed_in_place(tmp_path):
+    target = written(tmp_path, "other = mu.clone()", "other += 1", EACH)
+    assert expfam.check(target, against=VAE).verdict == "proved"
