@@ -7,13 +7,13 @@ from proofs.manuscripts.checking import check_items
 from proofs.manuscripts.context import Context
 from proofs.manuscripts.findings import Finding
 from proofs.manuscripts.macros import Macros
-from proofs.manuscripts.sources import SUFFIXES, Item, Place, Source
+from proofs.manuscripts.sources import SUFFIXES, Item, Source
 from proofs.manuscripts.tex import tex_items
 from symbolic.budget import DEFAULT_SECONDS
 from symbolic.errors import InputError
 from symbolic.files import read_text
 
-__all__ = ["SUFFIXES", "Context", "Finding", "Place", "check_file", "items_of", "kind_of"]
+__all__ = ["SUFFIXES", "Context", "Finding", "check_file", "kind_of"]
 
 
 def kind_of(path: Path) -> str:
@@ -22,18 +22,22 @@ def kind_of(path: Path) -> str:
     return SUFFIXES[path.suffix.lower()]
 
 
-def items_of(path: Path) -> Iterator[Item]:
+def _items(source: Source, kind: str) -> Iterator[Item]:
     """The formulas and the `expfam:` comments, in the order in which they are read."""
-    kind, source, macros = kind_of(path), Source(path, read_text(path)), Macros()
     if kind == "tex":
-        yield from tex_items(source, macros)
+        yield from tex_items(source)
         return
     from proofs.manuscripts.markdown import markdown_items, notebook_cells
 
-    for part in notebook_cells(path, source.text) if kind == "notebook" else [source]:
+    macros = Macros()
+    for part in notebook_cells(source.path, source.text) if kind == "notebook" else [source]:
         yield from markdown_items(part, macros)
 
 
 def check_file(path: Path, context: Context, seconds: float = DEFAULT_SECONDS) -> list[Finding]:
-    """`seconds` is the limit for each link. A file that must be refused is, before any work."""
-    return check_items(list(items_of(path)), context, seconds)
+    """`seconds` is the limit for each link."""
+    kind, source = kind_of(path), Source(path, read_text(path))
+    # A first reading refuses a bad file before any work, without holding all its formulas.
+    for _ in _items(source, kind):
+        pass
+    return check_items(_items(source, kind), context, seconds)

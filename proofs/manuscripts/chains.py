@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import reduce
+from enum import IntEnum
+from functools import cache, reduce
 
 from proofs.claims import Setting
 from proofs.manuscripts.conditions import is_constant
@@ -16,13 +16,22 @@ from proofs.manuscripts.statements import Statement
 from proofs.manuscripts.tokens import spelt, text_of
 from proofs.names import Claim, read_claims
 from proofs.names.scope import Definition
+from symbolic.conditions import Domain
 from symbolic.errors import InputError
 from symbolic.reading import ReadError
 from symbolic.reading.entry import Link
 from symbolic.terms import Num
 
 _ENDLESS = re.compile(r"([a-z]) ?= ?([01]) ?,[0-9, ]*(?:\\[lc]?dots|…|\.\.\.?)")
+_IN_THE_DOMAIN = re.compile(r".*\\in ?\\Theta")
+_LONGEST_STRETCH = 40
 _EQUATION = re.compile(r"(?!.*(?:dots|…))[^<>]*[^<>!]=.*")
+
+
+class Defining(IntEnum):
+    """Which names `name = …` defines. After "let", those that the text has defined before too."""
+
+    NONE, NEW, ANY = range(3)
 
 
 @dataclass(frozen=True)
@@ -35,10 +44,14 @@ class Written:
 
 @dataclass(frozen=True)
 class Stated(Written):
-    """The claim has this one link, and was read from `whole`."""
+    """The claim has this one link, and was read from `whole`.
+
+    `later` are the equations that a later row of its chain supposes.
+    """
 
     claim: Claim
     whole: str
+    later: Domain = ()
 
     @property
     def link(self) -> Link:
@@ -55,15 +68,18 @@ class Unread(Written):
     cause: str
 
 
-def links_of(statement: Statement, context: Context, defining: bool) -> Iterator[Written]:
-    stretches = [(0, len(statement.relations))]
+def links_of(statement: Statement, context: Context, defining: Defining) -> list[Written]:
+    """A very long chain is read in stretches, as each link is judged beside the rest of its own."""
+    count, found = len(statement.relations), list[Written]()
+    starts = range(0, count, _LONGEST_STRETCH)
+    stretches = [(first, min(first + _LONGEST_STRETCH, count)) for first in starts]
     unread: dict[int, str] = {}
     while stretches:
         first, last = stretches.pop()
         if first >= last:
             continue
         try:
-            yield from _stretch(statement, first, last, context, defining and not first)
+            found += _stretch(statement, first, last, context, Defining.NONE if first else defining)
         except InputError as error:
             side = _side_at(statement, first, last, error)
             low, high = (first, last) if side is None else (side - 1, side + 1)
@@ -73,7 +89,9 @@ def links_of(statement: Statement, context: Context, defining: bool) -> Iterator
             stretches += (high, last), (first, low)
     for number, cause in unread.items():
         text = text_of(statement.tokens(number, number + 1))
-        yield Unread(statement.relations[number], text, cause)
+        found.append(Unread(statement.relations[number], text, cause))
+    order = {id(sign): number for number, sign in enumerate(statement.relations)}
+    return sorted(found, key=lambda written: order.get(id(written.sign), 0))
 
 
 def _side_at(statement: Statement, first: int, last: int, error: InputError) -> int | None:
@@ -88,37 +106,46 @@ def _side_at(statement: Statement, first: int, last: int, error: InputError) -> 
 
 
 def _stretch(
-    statement: Statement, first: int, last: int, context: Context, defining: bool
+    statement: Statement, first: int, last: int, context: Context, defining: Defining
 ) -> list[Written]:
     """The reader would take a condition such as σ = 1 for a second claim, so it is assumed."""
-    tokens, equations = statement.tokens(first, last), []
-    for condition in filter(None, statement.conditions):
+    tokens, equations = statement.tokens(first, last), list[tuple[int, str]]()
+    for condition, since in statement.conditions:
         if endless := _ENDLESS.fullmatch(text := text_of(condition)):
-            equations.append(f"{endless[1]} integer, {endless[1]} >= {endless[2]}")
-        elif _EQUATION.fullmatch(text):
-            equations.append(text)
-        else:
+            equations.append((0, f"{endless[1]} integer, {endless[1]} >= {endless[2]}"))
+        elif _EQUATION.fullmatch(text) or r"\lor" in text:
+            equations.append((since, text))
+        elif condition and not _IN_THE_DOMAIN.fullmatch(text):
             tokens += condition[0].saying(","), *condition
     text, owners = spelt(tokens)
-    try:
-        narrowed = replace(context, setting=reduce(Setting.assuming, equations, context.setting))
-    except ReadError as error:
-        raise InputError(error.reason) from None
-    claim = _claim(text, narrowed, defining)
-    found: list[Written] = []
+
+    @cache
+    def read(count: int) -> Claim:
+        """Under so many of the equations."""
+        try:
+            supposed = (equation for _, equation in sorted(equations)[:count])
+            setting = reduce(Setting.assuming, supposed, context.setting)
+        except ReadError as error:
+            raise InputError(error.reason) from None
+        return _claim(text, replace(context, setting=setting), defining)
+
+    claim, found = read(len(equations)), list[Written]()
     if claim.definition:
         head = text_of(statement.tokens(first, first + 1))
         found.append(Defined(statement.relations[first], head, claim.definition))
-    for link in claim.chain.links:
+    for number, link in enumerate(claim.chain.links, first + bool(claim.definition)):
         written = " ".join(text[link.left.start : link.right.end].split())
-        found.append(Stated(owners[link.offset], written, alone(claim, link), text))
+        own = read(sum(since <= number for since, _ in equations)).conditions
+        later = tuple(each for each in claim.conditions if each not in own)
+        single = replace(alone(claim, link), conditions=own)
+        found.append(Stated(owners[link.offset], written, single, text, later))
     return found
 
 
-def _claim(text: str, context: Context, defining: bool) -> Claim:
+def _claim(text: str, context: Context, defining: Defining) -> Claim:
     scope = context.setting.scope
     try:
-        claim, *others = read_claims(text, scope, latex=True, defining=defining)
+        claim, *others = read_claims(text, scope, latex=True, defining=bool(defining))
     except ReadError:
         if general := _general(text, context):
             return general
@@ -127,16 +154,21 @@ def _claim(text: str, context: Context, defining: bool) -> Claim:
         raise InputError("one formula is expected, but a second begins")
     if claim.definition:
         return claim
-    sides = [side.term for side in claim.chain.sides]
-    if (
-        defining
-        and isinstance(sides[-1], Num)
-        and any(e.value is sides[0] for e in context.examples)
-    ):
-        with suppress(InputError):  # β = 0.5, and later β = 4
-            if (anew := read_claims(text.replace("=", ":=", 1), scope, latex=True)[0]).definition:
-                return anew
+    if defining and (anew := _redefinition(text, claim, context, defining is Defining.ANY)):
+        return anew
     return _general(text, context) or claim
+
+
+def _redefinition(text: str, claim: Claim, context: Context, is_naming: bool) -> Claim | None:
+    """β = 0.5 and later β = 4; or "let s = …" of a name that the text has used before."""
+    sides = [side.term for side in claim.chain.sides]
+    is_number = isinstance(sides[-1], Num)
+    names = context.own if is_naming else {each.name for each in context.examples if is_number}
+    if names and len(sides) > 1 and sides[0] is not sides[1]:
+        with suppress(InputError):
+            anew = read_claims(text.replace("=", ":=", 1), context.setting.scope, latex=True)[0]
+            return anew if anew.definition and anew.definition.name in names else None
+    return None
 
 
 def _general(text: str, context: Context) -> Claim | None:

@@ -3,37 +3,68 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 
 from proofs.claims import Setting
-from proofs.manuscripts import conditions, links
-from proofs.manuscripts.chains import Defined, Stated, Unread, Written, links_of
+from proofs.manuscripts import conditions, links, prose
+from proofs.manuscripts.chains import Defined, Defining, Stated, Unread, Written, links_of
 from proofs.manuscripts.context import Context
 from proofs.manuscripts.findings import Finding, Outcome
 from proofs.manuscripts.layout import views
+from proofs.manuscripts.rows import is_relation, solid
 from proofs.manuscripts.sources import Directive, Formula, Gap, Item, Place, Token, Tokens
 from proofs.manuscripts.statements import Statement, statements
-from proofs.manuscripts.tokens import is_blank, text_of
-from symbolic.phrases import phrase
+from proofs.manuscripts.tokens import MAX_TOKENS, is_blank, text_of
+from symbolic.budget import budget
+from symbolic.errors import OutOfBudget
 
 _WRAPPED = re.compile(r"\\ensuremath(?=\{)")
 _NEIGHBOURS = 30
+_LEAST_SECONDS = 2
 
 
 def check_items(items: Iterable[Item], context: Context, seconds: float) -> list[Finding]:
     checker = _Checker(context, seconds)
-    for item in items:
-        match item:
+    for passage in _passages(items):
+        match passage:
             case Directive():
-                checker.context = checker.context.obeying(item, seconds)
-                checker.skips |= item.key == "skip"
-            case Gap(kind, text, place):
-                reason = phrase(f"file.{kind}", text=text)
+                checker.context = checker.context.obeying(passage, seconds)
+                checker.skips |= passage.key == "skip"
+            case Gap(text, reason, place):
                 checker.note(place, text, Outcome("not_checked", reason=reason))
-            case Formula():
-                checker.formula(item)
+            case [formula, *explanations]:
+                checker.passage(formula, explanations)
     return checker.finished()
+
+
+def _passages(items: Iterable[Item]) -> Iterator[Directive | Gap | list[Formula]]:
+    """A formula is joined with one that adds to it, and listed with those after its "where"."""
+    held: list[Formula] = []
+    for item in items:
+        if isinstance(item, Formula) and held:
+            if len(held) == 1 and _adds_to(held[0], item):
+                row = item.tokens[0].saying(r"\\")
+                held[0].tokens.extend([row, *item.tokens])
+                held[0] = replace(held[0], end=item.end)
+                continue
+            if prose.is_where(held[-1], item, is_first=len(held) == 1):
+                held.append(item)
+                continue
+        yield from [held] if held else []
+        held = [item] if isinstance(item, Formula) else []
+        yield from [] if isinstance(item, Formula) else [item]
+    yield from [held] if held else []
+
+
+def _adds_to(first: Formula, second: Formula) -> bool:
+    """`\\[ a = b \\] \\[ + c \\]`. One that starts with a minus may be an equation of its own."""
+    words = prose.between(first, second)
+    if words is None or words.strip() or len(first.tokens) > MAX_TOKENS:
+        return False
+    texts = [text for text in solid(second.tokens) if not text.startswith(r"\begin{")]
+    is_negated = texts[:1] in (["-"], ["−"]) and not any(map(is_relation, texts))
+    return is_negated or texts[:1] in (["+"], [r"\times"], [r"\cdot"])
 
 
 @dataclass(frozen=True)
@@ -58,18 +89,28 @@ class _Checker:
         text, notation = _WRAPPED.sub("", text), self.context.setting.notation
         self.findings.append(Finding(**vars(outcome), place=place, text=text, notation=notation))
 
+    def passage(self, formula: Formula, explanations: list[Formula]) -> None:
+        """What "where" defines holds for the formula before it."""
+        for each in (formula, *explanations) if self.skips else (*explanations, formula):
+            self.formula(each)
+
     def formula(self, formula: Formula) -> None:
-        shown = [statements(view) for view in views(formula.tokens)]
-        if self.skips and (formula.is_display or any(s.is_comparison for s in shown[-1])):
+        place = formula.source.place(formula.start)
+        try:
+            with budget(max(self.seconds, _LEAST_SECONDS)):
+                shown = [statements(view) for view in views(formula.tokens)]
+        except OutOfBudget as limit:
+            self.note(place, text_of(formula.tokens), links.unreadable(limit))
+            return
+        if self.skips and (formula.is_display or any(each.has() for each in shown[-1])):
             self.skips, self.last_side = False, shown[-1][-1].sides[-1] if shown[-1] else []
-            place = formula.source.place(formula.start)
             self.note(place, text_of(formula.tokens), Outcome("skipped"))
             return
         before, seen = (self.context, self.last_side), set[tuple[Token, str]]()
         for view in shown:
             self.context, self.last_side = before
             for statement in view:
-                if self.completed(statement, formula) and statement.is_comparison:
+                if self.completed(statement, formula) and statement.has():
                     self.statement(statement, formula, seen)
 
     def completed(self, statement: Statement, formula: Formula) -> bool:
@@ -86,26 +127,31 @@ class _Checker:
         self, statement: Statement, formula: Formula, seen: set[tuple[Token, str]]
     ) -> None:
         """`seen` are the links that another slide of the same formula has shown."""
-        is_inline, is_supposed = not formula.is_display, conditions.is_supposed(formula)
+        is_inline, is_supposed = not formula.is_display, prose.is_supposed(formula)
         is_inferred = statement.follows and any(
             finding.kind in ("condition", "not_checked") for finding in self.findings[-1:]
         )
-        defining = not (is_inline and is_supposed) and not statement.follows
-        order = {id(sign): number for number, sign in enumerate(statement.relations)}
-        found = links_of(statement, self.context, defining)
-        for written in sorted(found, key=lambda each: order.get(id(each.sign), 0)):
+        manner = links.Manner(formula, is_supposed, statement.leads, is_inferred)
+        if statement.follows:
+            defining = Defining.NONE
+        elif statement.is_where or prose.is_naming(formula):
+            defining = Defining.ANY
+        else:
+            defining = Defining.NONE if is_inline and is_supposed else Defining.NEW
+        for written in links_of(statement, self.context, defining):
             if isinstance(written, Defined):
                 self.context = self.context.defining(written.definition, is_inline)
             if (written.sign, written.text) not in seen:
                 seen.add((written.sign, written.text))
-                is_limited = written.sign in statement.limited
-                manner = links.Manner(
-                    is_inline, is_supposed, is_limited, statement.leads, is_inferred
-                )
-                self.note(written.sign.place, written.text, self.outcome(written, manner, formula))
+                own = replace(manner, is_qualified=written.sign in statement.qualified)
+                outcome = self.outcome(written, own)
+                self.note(written.sign.place, written.text, outcome)
 
-    def outcome(self, written: Written, manner: links.Manner, formula: Formula) -> Outcome:
-        setting = self.context.setting
+    def outcome(self, written: Written, manner: links.Manner) -> Outcome:
+        setting, formula = self.context.setting, manner.formula
+        is_estimate = "hat" in written.text and prose.is_of_maximum_likelihood(formula)
+        if is_estimate and (outcome := links.estimated(written.text, setting, self.seconds)):
+            return outcome
         if isinstance(written, Unread):
             return links.unread(written, setting, manner)
         if not isinstance(written, Stated):
@@ -122,12 +168,13 @@ class _Checker:
         for at, one in enumerate(self.unproved):
             if self.findings[one.position].link is None:
                 continue
+            is_number = conditions.is_constant(one.stated.link.right.term)
             nearby = (
                 other.stated.link
                 for other in self.unproved[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS]
                 if self.findings[other.position].kind == "condition"
                 and other.setting.model is one.setting.model
-                and conditions.reaches(other.formula, one.formula, one.stated.link)
+                and prose.reaches(other.formula, one.formula, is_number)
             )
             if needed := conditions.holds_under(
                 one.stated.claim, one.setting, nearby, self.seconds

@@ -5,7 +5,6 @@ Nothing here proves anything: it only keeps what may be no claim from being call
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -14,45 +13,16 @@ from proofs.claims import LinkVerdict, Setting, check_claim
 from proofs.claims.atlas import label_of
 from proofs.claims.checking import question_of
 from proofs.claims.conditions import has_quantity
-from proofs.manuscripts.sources import Formula
 from proofs.names import Claim
 from symbolic.errors import InputError
 from symbolic.printing import render
 from symbolic.reading.entry import Link
 from symbolic.terms import ZERO, Num, Op, Sym, Term, is_op, op, parts
-from symbolic.trees import has_head, subterms
+from symbolic.trees import has_head, heads, sizes_of
 
-_NEAR = 80
-_BEFORE = re.compile(
-    r"""\b(?:if|iff|when|whenever|unless|until|suppose|supposing|assume|assuming|provided|for|at
-    |set|setting|solve|solves|solving|requires?|constraint|condition|subject\ to|such\ that|case
-    |on\ the\ boundary|경계에서는?)
-    (?:\ (?:that|of|where))? [\s:,(]* (?:\$[^$]*\$ [\s,]* (?:and|or) \s*)* $""",
-    re.IGNORECASE | re.VERBOSE,
-)
-_AFTER = re.compile(
-    r"""\s*(?:[일인]\s*(?:때|경우)|이?라?면|이?라고?\s*(?:하|가정)|으?로\s*(?:두|놓|잡)|에서\s
-    |[을를]\s*(?:풀|만족|가정)|[이가]\s*되(?:는|도록|려면))""",
-    re.VERBOSE,
-)
-_FAR = 600
-_FULL_STOP = re.compile(
-    r"[.?!]\s++(?!Then|Hence|So\b|In this case|We (?:then|get)|This gives|그러면|이때|이 경우)"
-)
-_PROVISO = re.compile(
-    r"[\s,(]*(?:(?:only |exactly |if and only )?(?:if|iff|when|whenever)|for|provided|at|단,)"
-    r"[^.]*$"
-)
 _OFF_BY_A_CONSTANT = ("sign", "constant_factor", "constant_offset", "log_base")
 _HEADS = {"=": "eq", ":=": "eq", "≥": "ge", "≤": "le", ">": "gt", "<": "lt", "≠": "ne"}
 _MOST_TRIED = 6
-
-
-def is_supposed(formula: Formula) -> bool:
-    """Whether the words around it make the formula a supposition: "if …", "…일 때"."""
-    text = formula.source.text
-    before = " ".join(text[max(0, formula.start - _NEAR) : formula.start].split())
-    return bool(_BEFORE.search(before) or _AFTER.match(text, formula.end))
 
 
 def is_name(term: Term) -> bool:
@@ -67,9 +37,8 @@ def is_name(term: Term) -> bool:
 
 def _symbols(term: Term) -> set[Sym]:
     """Those that vary: no size, sample or name of a function."""
-    sizes = {symbol for each in term.free for size in each.shape for symbol in size.free}
     fixed = ("keyword", "x", "sample", "F", "F*", "I", "t", "h")
-    return {symbol for symbol in term.free - sizes if symbol.role not in fixed}
+    return {symbol for symbol in term.free - sizes_of(term.free) if symbol.role not in fixed}
 
 
 def is_constant(term: Term) -> bool:
@@ -78,11 +47,13 @@ def is_constant(term: Term) -> bool:
 
 def is_plain_comparison(link: Link) -> bool:
     """x > 0 and α + β ≤ 1, but not KL ≥ 0 or log x ≤ x − 1."""
-    arithmetic = ("add", "mul", "div", "pow", "list", "index", "abs", "infinity", "pi", "sqrt")
-    nodes = (node for side in (link.left, link.right) for node in subterms(side.term))
-    return link.relation in "≥≤><≠" and all(
-        node.head in arithmetic for node in nodes if isinstance(node, Op)
-    )
+    arithmetic = {"add", "mul", "div", "pow", "list", "index", "abs", "infinity", "pi", "sqrt"}
+    return link.relation in "≥≤><≠" and heads(link.left.term) | heads(link.right.term) <= arithmetic
+
+
+def is_of_functions(link: Link) -> bool:
+    """log x ≤ x − 1 compares two functions of the same symbols, and eˣ < 1 limits x."""
+    return _symbols(link.left.term) == _symbols(link.right.term) != set()
 
 
 def is_setting(link: Link) -> bool:
@@ -129,17 +100,6 @@ def has_values(claim: Claim, setting: Setting) -> bool:
     is_settled = all(s in pins.values or label_of(s) in pins.kinds for s in symbols)
     is_restated = is_name(link.left.term) and _symbols(link.left.term) <= pins.values.keys()
     return is_settled and not is_restated
-
-
-def reaches(condition: Formula, formula: Formula, link: Link) -> bool:
-    """Whether a condition in the text bears on a formula: as a rule, within one sentence."""
-    text = formula.source.text
-    if condition.source is not formula.source or abs(condition.start - formula.start) > _FAR:
-        return False
-    if condition.start > formula.start:
-        return bool(_PROVISO.match(text, formula.end, condition.start + 1))
-    is_number = is_constant(link.right.term)
-    return is_number or not _FULL_STOP.search(text, condition.end, formula.start)
 
 
 def holds_under(

@@ -12,7 +12,7 @@ from proofs.claims import Setting
 from proofs.manuscripts.sources import Directive
 from proofs.names.scope import Definition
 from symbolic.budget import budget
-from symbolic.errors import InputError, OutOfBudget, Unsupported
+from symbolic.errors import InputError, Undecided
 from symbolic.notation import Notation
 
 KEYS = ("family", "assume", "let", "at", "notation", "members", "units", "skip")
@@ -22,18 +22,21 @@ KEYS = ("family", "assume", "let", "at", "notation", "members", "units", "skip")
 class Context:
     """`notation` is as the author gave it, and the setting's is fitted to the family.
 
-    `examples` are the names to which the running text has given a number, as in "μ = 0".
+    The running text, and no comment, has defined its `own` names. To the `examples` among them
+    it has given a number in passing, as in "μ = 0".
     """
 
     setting: Setting
     notation: Notation
     examples: tuple[Definition, ...] = ()
+    own: frozenset[str] = frozenset()
 
     def defining(self, definition: Definition, is_inline: bool) -> Context:
         others = tuple(each for each in self.examples if each.name != definition.name)
         is_example = is_inline and not (definition.value.free or definition.parameters)
         setting = replace(self.setting, scope=self.setting.scope.defining(definition))
-        return Context(setting, self.notation, others + (definition,) * is_example)
+        examples = others + (definition,) * is_example
+        return Context(setting, self.notation, examples, self.own | {definition.name})
 
     def general(self) -> Context:
         """Without the examples."""
@@ -42,7 +45,7 @@ class Context:
             names={name: term for name, term in scope.names.items() if name not in gone},
             definitions=tuple(each for each in scope.definitions if each not in self.examples),
         )
-        return Context(replace(self.setting, scope=scope), self.notation)
+        return replace(self, setting=replace(self.setting, scope=scope), examples=())
 
     def obeying(self, directive: Directive, seconds: float) -> Context:
         try:
@@ -52,7 +55,7 @@ class Context:
                     if context.setting.scope.is_free(example.name):
                         context = context.defining(example, is_inline=True)
                 return context
-        except (InputError, OutOfBudget, Unsupported) as error:
+        except (InputError, Undecided) as error:
             raise directive.place.error(error) from None
 
     def _obeying(self, directive: Directive) -> Context:
@@ -65,7 +68,7 @@ class Context:
             case "family":
                 folder = Path(directive.place.file).parent
                 model = None if value.lower() == "none" else find_model(value, folder)
-                setting = Setting.of(model, self.notation, setting.units)
+                return Context(Setting.of(model, self.notation, setting.units), self.notation)
             case "notation":
                 return self._renamed(parse_notation(value, self.notation.members))
             case "members":
@@ -92,7 +95,7 @@ class Context:
             setting = replace(setting, scope=setting.scope.defining(definition))
         for name, value in old.values:
             setting = setting.at(name, value)
-        return Context(setting, notation)
+        return replace(self, setting=setting, notation=notation)
 
 
 def _values(text: str) -> list[tuple[str, str]]:

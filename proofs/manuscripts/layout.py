@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+from itertools import accumulate
+from unicodedata import normalize
 
 from proofs.manuscripts.sources import Token, Tokens
-from proofs.manuscripts.tex import DISPLAYS
-from proofs.manuscripts.tokens import Stream, environment_of, is_blank, text_of
+from proofs.manuscripts.tex import DISPLAYS, INTERTEXTS
+from proofs.manuscripts.tokens import Stream, commands, environment_of, is_blank, text_of
 from symbolic.reading import alphabet
 
 RELATIONS = {
@@ -21,37 +23,46 @@ MAX_NESTING = 60
 MAX_VIEWS = 20
 
 
-def _commands(names: str) -> frozenset[str]:
-    return frozenset(f"\\{name}" for name in names.split())
-
-
-_DROPPED = _commands(
-    """nonumber notag displaystyle textstyle qedhere allowbreak hfill pause relax xspace delimsize
-    displaybreak MoveEqLeft IEEEnonumber IEEEyesnumber hline small footnotesize scriptsize nobreak
-    toprule midrule bottomrule protect"""
+_DROPPED = commands(
+    """nonumber notag displaystyle textstyle qedhere allowbreak hfill relax xspace delimsize
+    IEEEnonumber IEEEyesnumber hline small footnotesize scriptsize nobreak toprule midrule
+    bottomrule protect"""
 )
-_DROPPED_WITH_ARGUMENT = _commands(
-    "label tag color phantom hphantom vphantom vspace footnote noalign intertext shortintertext"
+_DROPPED_WITH_OPTION = commands("displaybreak MoveEqLeft pause")
+_DROPPED_WITH_ARGUMENT = INTERTEXTS | commands(
+    "label tag color phantom hphantom vphantom hspace mspace vspace footnote noalign"
 )
-_SPACES = _commands("hspace mspace")
-TEXTS = _commands("text textrm mbox textnormal textit textup textsf textbf emph expfamreason")
-_REVEALING = _commands("uncover visible onslide action")
-_CHOOSING = _commands("only alt temporal")
-_WRAPPERS = (
-    {name: count for name, (count, has_content) in alphabet.DECORATIONS.items() if has_content}
-    | dict.fromkeys(_commands("lefteqn shoveleft shoveright mathclap mathrlap mathllap"), 0)
-    | dict.fromkeys(_commands("Aboxed structure") | _REVEALING, 0)
+_NUMBERING = commands("eqno leqno")
+_SPACING = alphabet.SPACES | {" ", "&", r"\quad", r"\qquad", "{", "}"}
+TEXTS = commands("text textrm mbox textnormal textit textup textsf textbf emph expfamreason")
+_CHOOSING = commands("only alt temporal")
+# With the number of arguments before the content. A brace's label is the reader's to pass over.
+_WRAPPERS = {
+    name: count
+    for name, (count, has_content) in alphabet.DECORATIONS.items()
+    if has_content and not name.endswith("brace")
+} | dict.fromkeys(
+    commands(
+        """lefteqn shoveleft shoveright mathclap mathrlap mathllap Aboxed structure uncover visible
+        onslide action"""
+    ),
+    0,
 )
-_STACKED = _commands("overset stackrel underset")
-_BRACES = _commands("underbrace overbrace")
+_STACKED = commands("overset stackrel underset")
 _WITH_COLUMNS = ("alignat", "alignedat", "IEEEeqnarray", "array")
 _ONE_FORMULA = ("multline", "multlined")
+_SYSTEMS = ("array", "cases", "dcases", "rcases")
+_CONDITION_IN_TEXT = re.compile(
+    r"\(?(?:if|for(?: all| any| every| each)?|when|where|with|provided|단,?) ?"
+    r"(?:\$[^$]+\$(?:,| and| or)? ?)+[).,]*"
+)
 _RANGE = re.compile(r"(?:^|,)\s*([0-9]{0,4})(-?)([0-9]{0,4})\s*(?=,|$)")
 
 
 def views(tokens: Tokens) -> list[Tokens]:
     """The formula as the last slide shows it, and as any does on which a part of it is replaced."""
-    if sum((token.text == "{") - (token.text == "}") for token in tokens):
+    depths = [0, *accumulate((token.text == "{") - (token.text == "}") for token in tokens)]
+    if depths[-1] or max(depths) > MAX_NESTING:  # the reader will say so
         return [tokens]
     stream, ends, last = Stream(tokens), set[int](), 1
     for token in stream:
@@ -61,7 +72,7 @@ def views(tokens: Tokens) -> list[Tokens]:
                 ends |= {low - 1} if token.text != r"\only" and low > 1 else set()
                 last = max(last, low, high or 0)
     slides = sorted(ends | {last})[-MAX_VIEWS:]
-    return [_unbraced(_plain(tokens, slide, 0)) for slide in slides]
+    return [_unbraced(_plain(tokens, slide, is_whole=True)) for slide in slides]
 
 
 def _ranges(overlay: str) -> list[tuple[int, int | None]]:
@@ -81,80 +92,99 @@ def _chosen(command: str, stream: Stream, slide: int) -> Tokens:
     return choices[1 if is_on else 0 if slide < ranges[0][0] else 2]
 
 
-def _plain(tokens: Tokens, slide: int, depth: int) -> Tokens:
-    """A piece of text becomes one token."""
-    if depth > MAX_NESTING:
-        return tokens
-    stream, kept, environments = Stream(tokens), Tokens(), list[str]()
-    is_whole = bool(tokens) and depth == 0
-
-    def inner(content: Tokens) -> Tokens:
-        return _plain(content, slide, depth + 1)
-
-    def braced(token: Token, content: Tokens) -> Tokens:
-        return [token.saying("{"), *content, token.saying("}")]
-
+def _plain(tokens: Tokens, slide: int, is_whole: bool = False) -> Tokens:
+    """A piece of text becomes one token. `layouts` has no name for an environment that stays."""
+    stream, kept, layouts = Stream(tokens), Tokens(), list[str]()
     for token in stream:
         text, before = token.text, _last(kept)
-        begun, ended = environment_of(token), environment_of(token, "end")
-        if text in _DROPPED:
-            stream.option() if text in (r"\displaybreak", r"\MoveEqLeft", r"\pause") else None
-        elif text in _DROPPED_WITH_ARGUMENT | _SPACES:
-            stream.take("*"), stream.option("<>"), stream.option(), stream.argument()
-            kept += [token.saying(" ")]
+        if text in _DROPPED or (is_blank(token) and kept and is_blank(kept[-1])):
+            pass
+        elif text in _DROPPED_WITH_OPTION:
+            stream.option()
+        elif text in _DROPPED_WITH_ARGUMENT:
+            stream.drop_argument()
+            stream.push([token.saying(" ")])
+        elif text in _NUMBERING:
+            break
         elif text in _CHOOSING:
             stream.push(_chosen(text, stream, slide))
         elif text in TEXTS:
-            words = text_of([token.saying("{"), *stream.argument(), token.saying("}")])
-            kept.append(token.saying(text + words))
+            kept += _text(token, stream)
         elif text in _STACKED:
-            over, content = stream.argument(), inner(stream.argument())
-            kept += _stacked(token, over, content)
-        elif text in _WRAPPERS and text not in _BRACES:
-            stream.option("<>")
-            if _WRAPPERS[text]:
-                stream.option(), stream.argument()
-            if text == r"\onslide" and stream.coming() != "{":
-                continue
-            content = inner(stream.argument())
-            if _is_arranged(content) and before not in ("^", "_"):
-                kept += content
-            else:
-                kept += [token.saying(r"\ensuremath"), *braced(token, content)]
+            kept += _stacked(token, stream.argument(), _plain(stream.argument(), slide))
+        elif text in _WRAPPERS:
+            kept += _unwrapped(token, stream, before, slide)
         elif text == "{":
-            content = inner(stream.until("}"))
+            content = _plain(stream.until("}"), slide)
             is_argument = before[:1] in ("\\", "^", "_", "}") and not _separates(before)
-            is_loose = not is_argument and _is_arranged(content) and stream.coming() not in "^_"
-            kept += content if is_loose or not (content or is_argument) else braced(token, content)
-        elif begun:
-            is_layout = begun in DISPLAYS | {*_ONE_FORMULA} or (
-                begun == "array" and is_whole and not before
-            )
-            environments.append(begun if is_layout else "")
-            if is_layout:
-                _options(stream, begun)
+            is_loose = not content or (_is_arranged(content) and stream.coming() not in ("^", "_"))
+            kept += content if is_loose and not is_argument else _braced(token, content)
+        elif begun := environment_of(token):
+            is_system = begun in _SYSTEMS and is_whole and not before
+            layouts.append(begun if is_system or begun in (*DISPLAYS, *_ONE_FORMULA) else "")
+            if layouts[-1]:
+                _drop_options(stream, begun)
             else:
                 kept.append(token)
-        elif ended:
-            kept += [] if environments and environments.pop() else [token]
+        elif environment_of(token, "end"):
+            kept += [] if layouts and layouts.pop() else [token]
         elif text == r"\\":
-            if stream.peek() == "*":
-                stream.take("*")
-            if stream.peek() == "[":
-                stream.option()
-            kept.append(
-                token.saying(" ")
-                if environments[-1:] and environments[-1] in _ONE_FORMULA
-                else token
-            )
+            _end_row(stream, before)
+            kept.append(token.saying(" ") if layouts and layouts[-1] in _ONE_FORMULA else token)
         else:
-            kept.append(token.saying(" ") if text == r"\par" else token)
+            kept.append(
+                token.saying(" " if text == r"\par" else text.translate(alphabet.LOOKALIKES))
+            )
     return kept
 
 
-def _options(stream: Stream, environment: str) -> None:
-    if (option := stream.option()) is not None and text_of(option) not in ("t", "b", "c"):
-        stream.push([option[0].saying("["), *option, option[0].saying("]")] if option else [])
+def _braced(like: Token, content: Tokens) -> Tokens:
+    return [like.saying("{"), *content, like.saying("}")]
+
+
+def _text(command: Token, stream: Stream) -> Tokens:
+    """One token. The mathematics of a plain `\\text{if $x > 0$}` is put back to be read."""
+    content = stream.argument()
+    if _CONDITION_IN_TEXT.fullmatch(text_of(content)):
+        pieces, opened = Stream(content), Tokens()
+        while pieces.peek():
+            opened += [command, *_braced(command, pieces.until("$")), *pieces.until("$")]
+        stream.push(opened)
+        return []
+    return [command.saying(command.text + normalize("NFC", text_of(_braced(command, content))))]
+
+
+def _unwrapped(wrapper: Token, stream: Stream, before: str, slide: int) -> Tokens:
+    """A colour or a box around one operand still groups it."""
+    stream.option("<>")
+    if _WRAPPERS[wrapper.text]:
+        stream.drop_argument()
+    if wrapper.text == r"\onslide" and stream.coming() != "{":
+        return []
+    content = _plain(stream.argument(), slide)
+    if _is_arranged(content) and before not in ("^", "_"):
+        return content
+    return [wrapper.saying(r"\ensuremath"), *_braced(wrapper, content)]
+
+
+def _end_row(stream: Stream, before: str) -> None:
+    """A sign that ends one row and is repeated on the next counts once."""
+    if stream.peek() == "*":
+        stream.take("*")
+    if stream.peek() == "[":
+        stream.option()
+    if before in BINARY or before in RELATIONS:
+        spacing = Tokens()
+        while stream.peek() in _SPACING:
+            spacing.append(next(stream))
+        stream.take(before)
+        stream.push(spacing)
+
+
+def _drop_options(stream: Stream, environment: str) -> None:
+    """A bracket that holds no position is the start of the formula."""
+    if "".join(token.text for token in stream.ahead(4)).lstrip()[:3] in ("[t]", "[b]", "[c]"):
+        stream.option()
     if environment in _WITH_COLUMNS:
         stream.argument()
 
@@ -174,10 +204,8 @@ def _is_arranged(content: Tokens) -> bool:
         depth += nesting(text)
         if not depth and (text in RELATIONS or text in ("&", r"\\")):
             return True
-    return bool(texts) and (
-        texts[0] in BINARY
-        or (len(texts) == 1 and len(texts[0]) > 6 and texts[0].partition("{")[0] in TEXTS)
-    )
+    is_text = len(texts) == 1 and words_of(texts[0]) is not None
+    return is_text or (bool(texts) and texts[0] in BINARY)
 
 
 def nesting(text: str) -> int:
@@ -190,9 +218,9 @@ def nesting(text: str) -> int:
     return 0 if meaning in ("|", "‖") else {"OPEN": 1, "CLOSE": -1}.get(kind, 0)
 
 
-def words_of(token: Token) -> str | None:
+def words_of(text: str) -> str | None:
     """What a piece of text says."""
-    command, brace, rest = token.text.partition("{")
+    command, brace, rest = text.partition("{")
     return rest[:-1] if brace and command in TEXTS else None
 
 
@@ -202,7 +230,7 @@ def _stacked(token: Token, over: Tokens, content: Tokens) -> Tokens:
     if text_of(content) not in RELATIONS or label in ("!", "?", "+", "c", "C", "d", "set", "const"):
         return [token.saying(f"{token.text}{{{text_of(over)}}}{{{text_of(content)}}}")]
     is_definition = text_of(content) == "=" and re.fullmatch(
-        r"def\.?|\\Delta|\\v?a?r?triangle", label
+        r"def\.?|\\Delta|\\(?:var)?triangle", label
     )
     return [token.saying(":=")] if is_definition else content
 

@@ -3,23 +3,26 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from families.spelling import STYLE
 from proofs.claims import LinkVerdict, Setting, check_claim
 from proofs.claims.conditions import has_quantity
-from proofs.manuscripts import conditions
+from proofs.manuscripts import conditions, prose
 from proofs.manuscripts.chains import Stated, Unread, alone
+from proofs.manuscripts.estimates import as_identity
 from proofs.manuscripts.findings import Outcome
 from proofs.manuscripts.layout import RELATIONS
-from symbolic.errors import InputError, OutOfBudget, Unsupported
+from proofs.manuscripts.sources import Formula
+from symbolic.errors import InputError, Undecided
 from symbolic.phrases import phrase
 from symbolic.printing import render
 from symbolic.reading import spelling
 from symbolic.reading.alphabet import GREEK
 from symbolic.reading.entry import Link
 from symbolic.shapes import shape
-from symbolic.terms import op
+from symbolic.terms import Term, op
 
 _BOUNDS = ("≥", "≤", ">", "<")
 _LOOK = re.compile(r"\\(?:ensuremath|math\w+|boldsymbol|bm|text\w*)|[{}\s]")
@@ -33,17 +36,21 @@ _IN_WORDS = Outcome("not_checked", reason=phrase("file.in_words"), comment="assu
 
 @dataclass(frozen=True)
 class Manner:
-    """How the text presents a link.
+    """How the text presents a link of the formula.
 
-    It `is_supposed` after "if", `is_limited` by words beside it, `leads` to an arrow, and
-    `is_inferred` from an equation that is no identity.
+    It `is_supposed` after "if", `leads` to an arrow, `is_inferred` from an equation that is no
+    identity, and `is_qualified` by words in its row.
     """
 
-    is_inline: bool
-    is_supposed: bool = False
-    is_limited: bool = False
-    leads: bool = False
-    is_inferred: bool = False
+    formula: Formula
+    is_supposed: bool
+    leads: bool
+    is_inferred: bool
+    is_qualified: bool = False
+
+    @property
+    def is_inline(self) -> bool:
+        return not self.formula.is_display
 
 
 def unread(written: Unread, setting: Setting, manner: Manner) -> Outcome:
@@ -52,7 +59,11 @@ def unread(written: Unread, setting: Setting, manner: Manner) -> Outcome:
     if is_plain or _SETTING.fullmatch(_LOOK.sub("", written.text)):
         return _CONDITION
     comment = "family = NAME" if _lacks_family(setting, written.cause) else "skip"
-    return Outcome("not_checked", None, phrase("file.unread", cause=written.cause), comment)
+    return unreadable(written.cause, comment)
+
+
+def unreadable(cause: object, comment: str = "skip") -> Outcome:
+    return Outcome("not_checked", None, phrase("file.unread", cause=str(cause)), comment)
 
 
 def judged(
@@ -74,9 +85,12 @@ def judged(
             return Outcome("claim", verdict)
         if unknown:
             return _unknown(stated, setting)
+        narrowed = replace(stated.claim, conditions=stated.claim.conditions + stated.later)
+        if stated.later and check_claim(narrowed, setting, seconds).verdict == "proved":
+            return _only_under("assume", op("and", *stated.later), setting)
         return _no_identity(stated, verdict, setting, manner) or Outcome("claim", verdict)
-    except (InputError, OutOfBudget, Unsupported) as error:
-        return Outcome("not_checked", None, phrase("file.unread", cause=str(error)), "skip")
+    except (InputError, Undecided) as error:
+        return unreadable(error)
 
 
 def _verdict(
@@ -103,7 +117,8 @@ def _no_identity(
     is_aside = manner.is_inline and not has_quantity(verdict.statement)
     if conditions.is_setting(link) and not is_pinned:
         return _CONDITION
-    if is_aside and (manner.is_supposed or link.relation in _BOUNDS):
+    is_limit = link.relation in _BOUNDS and not conditions.is_of_functions(link)
+    if is_aside and (manner.is_supposed or is_limit):
         return _CONDITION
     if is_aside and any(s.role == "x" and s.shape for s in verdict.statement.free):
         return _CONDITION  # of the support, such as Σ xᵢ = n
@@ -115,8 +130,12 @@ def _no_identity(
         return None
     if link.relation == "≠":  # "in general" is understood
         return _CONDITION
-    if manner.is_limited:
+    is_marked = stated.sign.text not in RELATIONS  # a c or a ? stands over the sign
+    is_loose = link.relation == "=" and prose.is_up_to_a_constant(manner.formula)
+    if manner.is_qualified or is_marked or is_loose:
         return _IN_WORDS
+    if other_units := prose.units_named(manner.formula) - {setting.units}:
+        return replace(_IN_WORDS, comment=f"units = {other_units.pop()}")
     is_open = not is_pinned and conditions.is_equation(link, verdict, not manner.is_inline)
     is_asked = (manner.leads or manner.is_supposed) and not verdict.hints
     if is_open or is_asked or manner.is_inferred:
@@ -143,7 +162,21 @@ def _unknown(stated: Stated, setting: Setting) -> Outcome:
 
 
 def only_under(needed: list[Link], setting: Setting) -> Outcome:
-    stated = op("and", *map(conditions.as_condition, needed))
     key = "at" if all(map(conditions.is_value, needed)) else "assume"
+    return _only_under(key, op("and", *map(conditions.as_condition, needed)), setting)
+
+
+def _only_under(key: str, stated: Term, setting: Setting) -> Outcome:
     comment = f"{key} {render(stated, STYLE.but(notation=setting.notation))}"
     return Outcome("not_checked", None, phrase("file.only_under", conditions=stated), comment)
+
+
+def estimated(text: str, setting: Setting, seconds: float) -> Outcome | None:
+    """The verdict on a maximum-likelihood estimate, where there is one."""
+    with suppress(InputError):
+        if claim := as_identity(text, setting):
+            verdict = check_claim(claim, setting, seconds).links[0]
+            if verdict.verdict != "undecided":
+                notes = (phrase("file.estimate"), *verdict.notes)
+                return Outcome("claim", replace(verdict, notes=notes))
+    return None

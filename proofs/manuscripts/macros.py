@@ -7,14 +7,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from proofs.manuscripts.sources import Source, Token, Tokens
-from proofs.manuscripts.tokens import Stream, is_blank, text_of, tokenized
+from proofs.manuscripts.tokens import MAX_TOKENS, Stream, is_blank, text_of
 
 MAX_DEPTH = 60
-MAX_TOKENS = 300_000
-_TOKENS_PER_CALL = 200
+_TOKENS_PER_CHARACTER = 50
 
 # A body that programs, and so may rightly call itself, is not followed.
-_PROGRAMMING = re.compile(r"\\(?:if(?!f$)\w*|csname|expandafter|futurelet|@|If\w+TF?)")
+_PROGRAMMING = re.compile(
+    r"\\(?:if(?!f$)\w*|csname|expandafter|futurelet|noexpand|\w*@.*|If\w+TF?)"
+)
 _BUILT_IN = -1
 """The depth of a command that `\\let` has saved, and that no later definition touches."""
 
@@ -29,13 +30,16 @@ class Macro:
 
 
 class Macros:
+    """Expansion draws on an allowance, which only going further in a file fills again."""
+
     def __init__(self) -> None:
         self.table: dict[str, Macro] = {}
         self._allowance = MAX_TOKENS
+        self._reached: dict[Source, int] = {}
 
     def obey(self, token: Token, stream: Stream) -> bool:
         """Carry out a definition or expand a macro, if the token begins one."""
-        if token.text[0] != "\\" or token.depth == _BUILT_IN:
+        if token.depth == _BUILT_IN:
             return False
         if macro := self.table.get(token.text):
             stream.push(self._expansion(token, macro, stream))
@@ -53,32 +57,31 @@ class Macros:
         if macro.is_delimiter:
             stream.take("*")
             stream.option()
-        arguments = [
-            stream.argument() if default is None else _given(stream.option(), default, call)
-            for default in macro.parameters
-        ]
+        arguments: list[Tokens] = []
+        for default in macro.parameters:
+            given = stream.argument() if default is None else stream.option()
+            arguments.append([_brought(t, call) for t in default or ()] if given is None else given)
+            self._allowance -= 1 + len(default or ())
+        further = max(0, call.start - self._reached.get(call.source, 0))
+        self._reached[call.source] = self._reached.get(call.source, 0) + further
+        self._allowance = min(self._allowance + further * _TOKENS_PER_CHARACTER, MAX_TOKENS)
         result: Tokens = []
         body = iter(macro.body)
         for token in body:
-            if token.text == "#":
-                token = next(body, token)
-                if token.text.isascii() and token.text.isdigit():
-                    result += (t for given in arguments[int(token.text) - 1 :][:1] for t in given)
-                    continue
-            depth = _BUILT_IN if token.depth == _BUILT_IN else call.depth + 1
-            result.append(Token(token.text, call.source, call.start, depth))
-        earned = _TOKENS_PER_CALL * (call.depth == 0)
-        self._allowance = (
-            min(self._allowance + earned, MAX_TOKENS)
-            - len(result)
-            - _TOKENS_PER_CALL * (not result)
-            - 1
-        )
-        if call.depth > MAX_DEPTH or self._allowance < 0:
-            raise call.place.error(
-                f"the macro {call.text} never ends, or is past the limit of {MAX_DEPTH} levels "
-                f"or {MAX_TOKENS:,} tokens"
-            )
+            number = next(body, token) if token.text == "#" else None
+            if number and number.text in "123456789":
+                piece = (
+                    arguments[int(number.text) - 1] if int(number.text) <= len(arguments) else []
+                )
+            else:
+                piece = [_brought(number or token, call)]
+            self._allowance -= len(piece) or 1
+            if call.depth > MAX_DEPTH or self._allowance < 0:
+                raise call.place.error(
+                    f"the macro {call.text} never ends, or is past the limit of {MAX_DEPTH} levels "
+                    f"or {MAX_TOKENS:,} tokens"
+                )
+            result += piece
         return result
 
     def define(self, name: str, macro: Macro | None) -> None:
@@ -88,19 +91,14 @@ class Macros:
             self.table[name] = replace(macro, body=[t for t in macro.body if t.text[0] != "%"])
 
 
-def _given(option: Tokens | None, default: Tokens, call: Token) -> Tokens:
-    if option is not None:
-        return option
-    return [Token(token.text, call.source, call.start, call.depth + 1) for token in default]
+def _brought(token: Token, call: Token) -> Token:
+    depth = _BUILT_IN if token.depth == _BUILT_IN else call.depth + 1
+    return Token(token.text, call.source, call.start, depth)
 
 
 def _name(stream: Stream) -> str:
     stream.take("*")
     return text_of(stream.argument())
-
-
-def _written(text: str, like: Token) -> Tokens:
-    return list(tokenized(Source(like.source.path, text)))
 
 
 def _parameters(stream: Stream) -> tuple[Tokens | None, ...]:
@@ -127,7 +125,7 @@ def _document_command(macros: Macros, token: Token, stream: Stream) -> None:
     name, kinds, body = _name(stream), Stream(stream.argument()), stream.argument()
     parameters: list[Tokens | None] = []
     while kind := kinds.token():
-        if kind.text not in "mO":
+        if kind.text not in ("m", "O"):
             return macros.define(name, None)
         parameters.append(None if kind.text == "m" else kinds.argument())
     return macros.define(name, Macro(body, tuple(parameters)))
@@ -157,7 +155,7 @@ def _delimiters(macros: Macros, token: Token, stream: Stream) -> None:
     has_body = token.text.endswith("X")
     name, parameters = _name(stream), _parameters(stream) if has_body else (None,)
     left, right = stream.argument(), stream.argument()
-    inside = stream.argument() if has_body else _written("#1", token)
+    inside = stream.argument() if has_body else [token.saying("#"), token.saying("1")]
     body = [token.saying(r"\left"), *left, *inside, token.saying(r"\right"), *right]
     macros.define(name, Macro(body, parameters, is_delimiter=True))
 

@@ -4,26 +4,31 @@ from __future__ import annotations
 
 import json
 import re
-from bisect import bisect_right
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
+from typing import NamedTuple, TypeAlias
 
 from markdown_it import MarkdownIt
 
 from proofs.manuscripts.macros import Macros
 from proofs.manuscripts.sources import Formula, Item, Source, directives_in
-from proofs.manuscripts.tex import DISPLAYS
-from proofs.manuscripts.tokens import tokenized
+from proofs.manuscripts.tex import DISPLAYS, too_long, unclosed
+from proofs.manuscripts.tokens import MAX_TOKENS, tokenized
 from symbolic.errors import InputError
+
+Span: TypeAlias = tuple[int, int]
 
 # As in Jupyter, a formula is found before Markdown can take its lines for a list or a heading.
 _SAME_PARAGRAPH = r"(?:(?!\n[ \t]*\n).)"
 _MARKUP = re.compile(
     rf"""<!-- (?P<comment>.*?) (?:-->|\Z)
     | <(?P<tag>pre|code|script|style)\b .*? (?:</(?P=tag)>|\Z)
-    | (?<!`)(?P<ticks>`++) {_SAME_PARAGRAPH}*? (?<!`)(?P=ticks)(?!`)
+    | (?<!`)(?P<ticks>`{{1,20}}+)(?!`) {_SAME_PARAGRAPH}*? (?<!`)(?P=ticks)(?!`)
     | \$\$ (?P<display>(?:[^$\\]|\\.|\$(?!\$))*+) \$\$
+    | (?P<stray> \$\$ )
     | \$` (?P<ticked>[^`]++) `\$
     | \$ (?P<inline>(?:(?![$\\`]){_SAME_PARAGRAPH}|\\.)++) \$(?![0-9])
     | \\\[ (?P<bracketed>(?:(?!\\\[){_SAME_PARAGRAPH}|(?<=\\)\\\[)*?) \\\]
@@ -33,52 +38,67 @@ _MARKUP = re.compile(
     | \\.""",
     re.VERBOSE | re.DOTALL,
 )
+_QUOTED = 200
 _DISPLAY_GROUPS = ("display", "bracketed", "environment")
 _MATHEMATICAL = re.compile(r"[\\=^_]")
-_PRICE = re.compile(r"\s*[0-9][0-9,.]*+(?:[^\x00-\x7f]|[^\\=^_]*?(?:[A-Za-z]{2}|[가-힣]|\s\Z))")
+_PRICE = re.compile(r"\s*[0-9][0-9,.]*+(?:[^\x00-\x7f]|[^\\=^_]*?(?:[A-Za-z]{2}|[가-힣ᄀ-ᇿ]|\s\Z))")
+_EMPTY_LINE = re.compile(r"\n[ \t]*\n")
+_PROSE = re.compile(r"^(?:<!--|#|```|[^\\\n{]*?(?:[가-힣ᄀ-ᇿ]|[a-z]{2} [a-z]{3}))", re.MULTILINE)
+_FENCE_OPTIONS = re.compile(r"(?:[ \t]*:\w+:.*\n)*")
 _QUOTE_MARKS = re.compile(r"^(?:[ \t]*>)+", re.MULTILINE)
 _JSON_STRING = re.compile(r'"((?:[^"\\]|\\.)*+)"(\s*:)?|\n')
 
 
+class _Code(NamedTuple):
+    """A block of code. A fence that is marked `math` holds `mathematics`."""
+
+    start: int
+    end: int
+    mathematics: Span | None
+
+
 def markdown_items(source: Source, macros: Macros) -> Iterator[Item]:
-    for found in markdown_parts(source):
-        if isinstance(found, Formula):
-            for token in found.tokens:
-                if token.text[0] == "%":
-                    yield from directives_in(token.text, source, token.start)
-            tokens = [token for token in found.tokens if token.text[0] != "%"]
-            yield replace(found, tokens=macros.expanded(tokens))
-        else:
-            yield found
+    text, blocks = _blocks(source)
+    source, at = replace(source, text=text), 0
 
+    def formula(inner: Span, outer: Span, is_display: bool) -> Iterator[Item]:
+        tokens = list(islice(tokenized(source, *inner), MAX_TOKENS + 1))
+        if len(tokens) > MAX_TOKENS:
+            raise too_long(tokens[0])
+        for comment in (token for token in tokens if token.text[0] == "%"):
+            yield from directives_in(comment.text, source, comment.start)
+        kept = macros.expanded([token for token in tokens if token.text[0] != "%"])
+        yield Formula(kept, is_display, source, *outer)
 
-def markdown_parts(source: Source) -> Iterator[Item]:
-    """The formulas are as written, with no macro expanded."""
-    text, code, fenced = _blocks(source)
-    unquoted, at = replace(source, text=text), 0
-
-    def formula(start: int, end: int, is_display: bool, outer: tuple[int, int]) -> Formula:
-        return Formula(list(tokenized(unquoted, start, end)), is_display, unquoted, *outer)
-
+    found = _MARKUP.search(text)
     while True:
-        found = _MARKUP.search(text, at)
+        if found and found.start() < at:
+            found = _MARKUP.search(text, at)
         start = found.start() if found else len(text)
-        while fenced and fenced[0][0] <= start:
-            if (span := fenced.pop(0))[0] >= at:
-                yield formula(*span, True, span)
+        if blocks and blocks[0].start <= start:
+            block = blocks.popleft()
+            if block.mathematics and block.start >= at:
+                yield from formula(block.mathematics, block.mathematics, True)
+            at = max(at, block.end)
+            continue
         if found is None:
             return
-        block = bisect_right(code, start, key=lambda span: span[0]) - 1
-        if block >= 0 and start < code[block][1]:
-            at = code[block][1]
-            continue
-        kind, at = "environment" if found["environment"] else found.lastgroup, found.end()
+        kind, at = found.lastgroup, found.end()
         if kind == "comment":
             yield from directives_in(found["comment"], source, found.start("comment"))
+        elif kind == "stray" or (kind == "display" and _is_prose(found[kind])):
+            # To pair it with the next `$$` would turn all that follows inside out.
+            at, quoted = start + 2, text[start : start + _QUOTED].partition("\n\n")[0]
+            if "=" in quoted:
+                yield unclosed(list(tokenized(source, start, start + len(quoted))))
         elif kind in ("inline", "bracketed", "parenthesized") and not _is_maths(kind, found[kind]):
             at = start + 1 + (kind != "inline")
         elif kind not in (None, "tag", "ticks"):
-            yield formula(*found.span(kind), kind in _DISPLAY_GROUPS, found.span())
+            yield from formula(found.span(kind), found.span(), kind in _DISPLAY_GROUPS)
+
+
+def _is_prose(content: str) -> bool:
+    return bool(_EMPTY_LINE.search(content) and _PROSE.search(content))
 
 
 def _is_maths(kind: str, content: str) -> bool:
@@ -91,20 +111,24 @@ def _is_maths(kind: str, content: str) -> bool:
     return bool(is_tight) and not _PRICE.match(content)
 
 
-def _blocks(source: Source) -> tuple[str, list[tuple[int, int]], list[tuple[int, int]]]:
-    """The text with blanks for its quotation marks, the code, and what fences mark as `math`."""
-    starts = [*source.line_starts, len(source.text)]
-    code, fenced, letters = [], [], list(source.text)
-    for token in MarkdownIt("commonmark").disable("inline").parse(source.text):
+def _blocks(source: Source) -> tuple[str, deque[_Code]]:
+    """The text with blanks for its quotation marks, and its blocks of code."""
+    text, starts = source.text, [*source.line_starts, len(source.text)]
+    code, pieces, at = deque[_Code](), list[str](), 0
+    for token in MarkdownIt("commonmark").disable("inline").parse(text):
         first, last = token.map or (0, 0)
         if token.type in ("fence", "code_block"):
-            code.append((starts[first], starts[last]))
+            mathematics = None
             if token.info.strip() in ("math", "{math}"):
-                fenced.append((starts[first + 1], starts[first + 1 + token.content.count("\n")]))
-        elif token.type == "blockquote_open":
-            for marks in _QUOTE_MARKS.finditer(source.text, starts[first], starts[last]):
-                letters[marks.start() : marks.end()] = " " * len(marks[0])
-    return "".join(letters), code, fenced
+                options = _FENCE_OPTIONS.match(text, starts[first + 1])
+                end = starts[first + 1 + token.content.count("\n")]
+                mathematics = options.end() if options else starts[first + 1], end
+            code.append(_Code(starts[first], starts[last], mathematics))
+        elif token.type == "blockquote_open" and starts[first] >= at:
+            quote = text[starts[first] : starts[last]]
+            pieces += text[at : starts[first]], _QUOTE_MARKS.sub(lambda m: " " * len(m[0]), quote)
+            at = starts[last]
+    return "".join(pieces) + text[at:], code
 
 
 def notebook_cells(path: Path, text: str) -> Iterator[Source]:
@@ -123,14 +147,15 @@ def notebook_cells(path: Path, text: str) -> Iterator[Source]:
                 yield _cell(path, number, [string.split(" ", 1) for string in strings])
     except json.JSONDecodeError as error:
         raise InputError(f"{path}:{error.lineno}: this is not valid JSON: {error.msg}") from None
-    except (KeyError, TypeError, AttributeError, RecursionError):
+    except (LookupError, ValueError, TypeError, AttributeError, RecursionError):
         raise InputError(f"{path} is not a Jupyter notebook of format 4") from None
 
 
 def _cell(path: Path, number: int, strings: list[list[str]]) -> Source:
     lines, starts_a_line = list[int](), True
+    strings = [[line, re.sub("\r\n?", "\n", string)] for line, string in strings if string]
     for line, string in strings:
         lines += [int(line)] * (starts_a_line + string[:-1].count("\n"))
         starts_a_line = string.endswith("\n")
-    text = "".join(string for _, string in strings).replace("\r\n", "\n")
+    text = "".join(string for _, string in strings)
     return Source(path, text, number, (*lines, *lines[-1:]))

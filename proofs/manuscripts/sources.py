@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from symbolic.errors import InputError
+from symbolic.phrases import Phrase
 
 SUFFIXES = {
     **dict.fromkeys((".tex", ".ltx", ".latex"), "tex"),
@@ -105,10 +106,10 @@ class Directive:
 
 @dataclass(frozen=True)
 class Gap:
-    """A part of the manuscript that can't be looked into: `kind` says why."""
+    """A part of the manuscript that can't be looked into."""
 
-    kind: str
     text: str
+    reason: Phrase
     place: Place
 
 

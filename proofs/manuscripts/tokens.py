@@ -3,51 +3,60 @@
 from __future__ import annotations
 
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator
-
-from pylatexenc.latexwalker import LatexWalker, LatexWalkerEndOfStream
-from pylatexenc.macrospec import LatexContextDb
+from itertools import islice
 
 from proofs.manuscripts.sources import Source, Token, Tokens
 
-_NAME = re.compile(r"\\(?:[A-Za-z]+|.)", re.DOTALL)
-_VERBATIM = re.compile(r"[Vv]erbatim\*?|[BL]Verbatim|lstlisting|minted|comment|filecontents\*?")
-_INLINE_VERBATIM = re.compile(
-    r"""\\(?:url|href|path) \{[^}\n]*\}
-    | \\(?:verb\*?|Verb|lstinline|mintinline(?:\[[^]\n]*\])?\{\w+\}) (?![A-Za-z])
-      (?:\[[^]\n]*\])? (?: \{[^}\n]*\} | (\S).*?\1 )""",
-    re.VERBOSE,
+MAX_TOKENS = 300_000
+"""Of one formula, one argument or one expansion."""
+
+# What is left open runs to the end of its line or file, so that nothing is scanned twice.
+_TOKEN = re.compile(
+    r"""(?P<plain> [^\s%\\] )
+    | (?P<blank> \s+ )
+    | (?P<comment> %.* ) (?: \n [ \t]*+ (?!\n) )?
+    | (?P<verbatim>
+        \\(?:url|href|path) \{ [^}\n]* \}?
+      | \\(?:verb|Verb|lstinline|mintinline) (?![A-Za-z]) \*? (?: \[ [^]\n]* \]? )?
+        (?: \{\w+\} (?=[{|!]) )? (?: \{ [^}\n]* \}? | (?P<fence>\S) .*? (?:(?P=fence)|$) )?
+      | \\begin\{ (?P<kind> (?:[BL]?[Vv]erbatim|lstlisting|minted|comment|filecontents) \*? ) \}
+        (?s:.*?) (?: \\end\{(?P=kind)\} | \Z ) )
+    | \\(?P<edge>begin|end) \s*+ \{ (?P<environment> [\w*. -]++ ) \}
+    | (?P<command> \\ (?: [A-Za-z@]+ | (?s:.) )? )""",
+    re.VERBOSE | re.MULTILINE,
 )
 _LONGEST_OPTION = 400
 
 
+def commands(names: str) -> frozenset[str]:
+    return frozenset(f"\\{name}" for name in names.split())
+
+
 def tokenized(source: Source, start: int = 0, end: int | None = None) -> Iterator[Token]:
-    """Blanks become one space, and an empty line `\\par`. Verbatim text is left out."""
-    text = source.text[start:end]
-    walker = LatexWalker(text, latex_context=LatexContextDb(), tolerant_parsing=True)
-    state, at = walker.make_parsing_state(), 0
-    while True:
-        try:
-            found = walker.get_token(at, parsing_state=state)
-        except LatexWalkerEndOfStream:
-            return
-        if found.pre_space:
-            is_paragraph = found.pre_space.count("\n") > 1
-            yield Token(r"\par" if is_paragraph else " ", source, start + at)
-        word, at = found.arg, found.pos + found.len
-        if found.tok == "macro" and (name := _INLINE_VERBATIM.match(text, found.pos)):
-            word, at = " ", name.end()
-        elif found.tok == "macro" and (name := _NAME.match(text, found.pos)):
-            word, at = name[0].replace("\n", " "), name.end()  # Hangul is no part of a name
-        elif found.tok == "begin_environment" and _VERBATIM.fullmatch(word):
-            word, at = " ", (text.find(rf"\end{{{word}}}", at) + 1 or len(text))
-        elif found.tok.endswith("_environment"):
-            word = rf"\{found.tok.partition('_')[0]}{{{word}}}"
-        elif found.tok == "comment":
-            word = "%" + word
-        elif word == "$$":
-            word, at = "$", found.pos + 1
-        yield Token(r"\par" if word == "\n\n" else word, source, start + found.pos)
+    """Blanks and verbatim text become one space, and an empty line `\\par`."""
+    for found in _TOKEN.finditer(source.text, start, len(source.text) if end is None else end):
+        match found.lastgroup:
+            case "plain":
+                text = found[0]
+            case "comment":
+                text = found["comment"]
+            case "command":
+                text = found[0].replace("\n", " ")
+            case "environment":
+                text = rf"\{found['edge']}{{{found['environment']}}}"
+            case "blank" if found[0].count("\n") > 1:
+                text = r"\par"
+            case _:
+                text = " "
+        yield Token(text, source, found.start())
+
+
+def written_end(token: Token) -> int:
+    """Where the token ends in its source, or else the call that has brought it in."""
+    found = _TOKEN.match(token.source.text, token.start)
+    return found.end() if found else token.start
 
 
 def is_blank(token: Token) -> bool:
@@ -80,28 +89,36 @@ def text_of(tokens: Tokens) -> str:
 
 
 class Stream:
-    def __init__(self, tokens: Iterable[Token] = ()) -> None:
-        self._waiting = list(tokens)[::-1]
+    """Tokens are made only as they are needed. It `is_overrun` once a group has had no end."""
 
-    def __len__(self) -> int:
-        return len(self._waiting)
+    def __init__(self, tokens: Iterable[Token]) -> None:
+        self._waiting, self._unmade = deque[Token](), iter(tokens)
+        self.is_overrun = False
 
     def __iter__(self) -> Iterator[Token]:
-        while self._waiting:
-            yield self._waiting.pop()
+        return self
+
+    def __next__(self) -> Token:
+        return self._waiting.popleft() if self._waiting else next(self._unmade)
+
+    def _upcoming(self) -> Iterator[Token]:
+        yield from self._waiting
+        for token in self._unmade:
+            self._waiting.append(token)
+            yield token
 
     def push(self, tokens: Tokens) -> None:
-        self._waiting += reversed(tokens)
+        self._waiting.extendleft(reversed(tokens))
 
     def peek(self) -> str:
-        return self._waiting[-1].text if self._waiting else ""
+        return next((token.text for token in self._upcoming()), "")
 
     def ahead(self, count: int) -> Tokens:
-        return self._waiting[-count:][::-1]
+        return list(islice(self._upcoming(), count))
 
     def coming(self) -> str:
         """The next token that is no blank."""
-        return next((t.text for t in reversed(self._waiting) if not is_blank(t)), "")
+        return next((token.text for token in self._upcoming() if not is_blank(token)), "")
 
     def take(self, text: str) -> bool:
         """Pass over this token if it comes next."""
@@ -112,12 +129,15 @@ class Stream:
 
     def until(self, closing: str) -> Tokens:
         """What comes before the next such token outside braces, which is passed over."""
-        taken, depth = [], 0
+        taken, depth = Tokens(), 0
         for token in self:
             if token.text == closing and depth <= 0:
-                break
+                return taken
+            if len(taken) > MAX_TOKENS:
+                raise taken[0].place.error(f"this group isn't closed within {MAX_TOKENS:,} tokens")
             depth += (token.text == "{") - (token.text == "}")
             taken.append(token)
+        self.is_overrun = True
         return taken
 
     def argument(self) -> Tokens:
@@ -128,9 +148,14 @@ class Stream:
         return [token] if token and token.text != "{" else self.until("}")
 
     def option(self, brackets: str = "[]") -> Tokens | None:
+        """What stands in the brackets, if they come next."""
         if self.coming() != brackets[0]:
             return None
-        if all(token.text != brackets[1] for token in self._waiting[-_LONGEST_OPTION:]):
+        if all(token.text != brackets[1] for token in self.ahead(_LONGEST_OPTION)):
             return None
         self.token()
         return self.until(brackets[1])
+
+    def drop_argument(self) -> None:
+        """Pass over what a command takes: a star, an overlay and an option, and one argument."""
+        self.take("*"), self.option("<>"), self.option(), self.argument()

@@ -3,6 +3,7 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+from unicodedata import normalize
 
 import pytest
 
@@ -33,8 +34,8 @@ def marked(names, mark):
     ("names", "proved"),
     [
         (("vae.tex", "gaussians.tex"), 15),
-        (("slides.tex",), 9),
-        (("distillation.md",), 7),
+        (("slides.tex",), 11),
+        (("distillation.md",), 8),
         (("inference.md",), 9),
     ],
 )
@@ -126,6 +127,9 @@ DOUBLING = "".join(rf"\def\{'m' * n}{{\{'m' * (n + 1)}\{'m' * (n + 1)}}}" for n 
         ("a.tex", r"\def\a#1{\a{#1#1}} $\a x = 1$", "never ends"),
         ("a.tex", DOUBLING + r"$\m = 1$", "never ends"),
         ("a.md", r"$\def\a{\b}\def\b{1+\a}$ $\a = 1$", "never ends"),
+        ("a.tex", r"\def\d#1{#1#1}" + r"\d{" * 40 + "}" * 40, "never ends"),
+        pytest.param("a.tex", "$" + "x" * 300_010, "a.tex:1: .* isn't closed", id="endless"),
+        pytest.param("a.ipynb", "[" * 100_000, "not a Jupyter notebook", id="nested"),
         ("a.tex", r"\input{a}", "inputs itself"),
         ("a.tex", "\n% expfam: famly = normal", "a.tex:2: .*family"),
         ("a.md", "<!-- expfam: family = nromal -->", "a.md:1: .*normal"),
@@ -200,3 +204,134 @@ def test_a_condition_may_stand_on_the_next_row(tmp_path):
 def test_a_support_in_a_sentence_is_no_claim(tmp_path):
     report = checked(tmp_path, r"Counts have $\sum_{i=1}^K x_i = n$.", family="multinomial")
     assert (len(report.claims), len(report.conditions)) == (0, 1)
+
+
+def kinds(report):
+    """In the order of the lines."""
+    found = [(claim.line, claim.verdict) for claim in report.claims]
+    found += [(entry.line, "not checked") for entry in report.not_checked]
+    return [kind for _, kind in sorted(found, key=lambda pair: pair[0])]
+
+
+RIGHT, WRONG, OPEN = "proved", "refuted", "not checked"
+SECOND = r"E[x^2] = \mu^2"
+KERNEL = r"\log p(x) = -\log\sigma - \frac{(x - \mu)^2}{2\sigma^2}"
+SQUARES = r"\frac{\sigma_1^2 + (\mu_1 - \mu_2)^2}{2\sigma_2^2} - \frac12"
+
+
+def aligned(*rows):
+    return r"\begin{align}" + "\\\\\n".join(rows) + r"\end{align}"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        # Names that are used again, and explained afterwards
+        (r"Let $s = \sigma$. Now let $s = \sigma^2$, so $Var[x] = s$.", [RIGHT]),
+        (r"Let $s = \sigma$. Then $s = \sigma^2$.", [WRONG]),
+        ("% expfam: let s = \\sigma\n" r"Let $s = \sigma^2$.", [WRONG]),
+        (r"$v = \sigma^2$이라 하자. $Var[x] = 2v$이다.", [WRONG]),
+        (r"Let $c = \mu$. \[ Var[x] = c + b, \] where $c = \sigma^2$ and $b = 0$.", [RIGHT]),
+        (aligned(r"Var[x] &= \sigma^2", r"&= v \quad \text{with } v = \sigma^2"), [RIGHT] * 2),
+        # Rows
+        (aligned(r"E[x] &= \eta_1 && \text{since } \eta_2 = E[x^2]", r"&= \mu"), [RIGHT] * 3),
+        (aligned(r"E[x] &= \eta_1 && \eta_2 = E[x^2]", r"&= \mu"), [RIGHT] * 3),
+        (aligned(rf"E[x] &= \mu, \quad {SECOND}", r"&\quad + \sigma^2"), [RIGHT] * 2),
+        (aligned(r"& E[x] = \mu", r"& -2\theta_2 = 1/\sigma^2"), [RIGHT] * 2),
+        (aligned(r"Var[x] &= E[x^2] -", r"&\quad - \mu^2"), [RIGHT]),
+        (rf"\[ {SECOND} \] \[ + \sigma^2 \]", [RIGHT]),
+        (rf"\[ \begin{{cases}} E[x] = \mu \\ {SECOND} \end{{cases}} \]", [RIGHT, WRONG]),
+        (rf"$$ {SECOND} \eqno(3) $$", [WRONG]),
+        (r"\if0 $1 = 2$ \fi $E[x] ＝ \mu$", [RIGHT]),
+        # Conditions
+        (rf"\[ {SECOND} \quad \text{{for all }} \mu \]", [WRONG]),
+        (rf"\[ {SECOND} \quad \text{{for any $\mu$ and $\sigma$}} \]", [WRONG]),
+        (rf"\[ {SECOND} \quad \forall \theta \in \Theta \]", [WRONG]),
+        (rf"\[ {SECOND} \quad (\text{{단, }} \mu, \sigma > 0) \]", [WRONG]),
+        (rf"\[ {SECOND} \quad (\sigma = 1 \text{{일 때}}) \]", [WRONG]),
+        (r"\[ |\mu_1| |\mu_2| = \mu_1 \mu_2, \quad \mu_1, \mu_2 > 0 \]", [RIGHT]),
+        (r"\[ |\mu| = \mu \quad \text{if $\mu > 0$} \]", [RIGHT]),
+        (r"\[ |\mu| = -\mu \quad \text{unless } \mu < 0 \]", [OPEN]),
+        (r"\[ |\mu| = \mu \quad \text{if } \mu > 0 \text{ or } \mu < -1 \]", [WRONG]),
+        (
+            aligned(
+                rf"KL(p_1 \| p_2) &= \log(\sigma_1/\sigma_2) + {SQUARES}",
+                rf"&= {SQUARES} && \text{{if }} \sigma_1 = \sigma_2",
+            ),
+            [OPEN, RIGHT],
+        ),
+        # Words
+        (rf"In this case ${SECOND}$.", [WRONG]),
+        (rf"${SECOND}$에서 알 수 있다.", [WRONG]),
+        (r"Recall that $\log \sigma \ge \sigma - 1$.", [WRONG]),
+        (r"Let $\mu = 0$. That is usual. We find \[ E[x^2] = \sigma^2 \]", [OPEN]),
+        (rf"Up to a constant, \[ {KERNEL} \]" + "\n" + rf"and \[ {SECOND} \]", [OPEN, WRONG]),
+        (rf"상수항을 무시하면 ${KERNEL}$이다.", [OPEN]),
+        (r"\[ " + KERNEL.replace("=", r"\stackrel{c}{=}") + r" \]", [OPEN]),
+        (r"\[ H(p) = \frac12 \log_2(2\pi e \sigma^2) \text{ bits} \]", [OPEN]),
+    ],
+)
+@pytest.mark.parametrize("form", ["NFC", "NFD"])
+def test_what_the_author_meant_is_judged(tmp_path, text, expected, form):
+    assert kinds(checked(tmp_path, normalize(form, text), family="normal")) == expected
+
+
+@pytest.mark.parametrize(
+    ("family", "text", "expected"),
+    [
+        ("exponential", r"The MLE is $\hat\lambda = \frac{n}{\sum_{i=1}^n x_i}$.", [RIGHT]),
+        ("exponential", r"\[ \hat{\lambda}_{\mathrm{ML}} = \bar x \]", [WRONG]),
+        ("bernoulli", r"최대우도 추정량은 $\hat p = \frac1n \sum_i x_i$이다.", [RIGHT]),
+        ("poisson", r"By maximum likelihood, $\hat\theta = e^{\bar{x}}$.", [WRONG]),
+        ("exponential", r"Consider the estimator $\hat\lambda = 2/\bar x$.", []),
+        ("gamma", r"For a known rate, the MLE is $\hat\alpha = \beta \bar x$.", []),
+        ("lognormal", r"The MLE is $\hat\mu = \bar x$.", []),
+    ],
+)
+def test_an_estimate_is_checked_where_the_family_settles_it(tmp_path, family, text, expected):
+    assert kinds(checked(tmp_path, text, family=family)) == expected
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        "",
+        "A stray $$ in the prose.\n\n",
+        "<!--\n\n```math\n1 = 3\n```\n\n-->\n\n",
+        "```\n$$\n```\n",
+    ],
+)
+@pytest.mark.parametrize("block", ["```math\n{}\n```", "~~~{{math}}\n:label: a\n{}\n~~~", "$${}$$"])
+def test_markdown_finds_each_display(tmp_path, start, block):
+    text = start + block.format("1 + 1 = 3") + "\n\n$$1 = 1$$"
+    assert kinds(checked(tmp_path, text, "a.md")) == [WRONG, RIGHT]
+
+
+def test_a_package_gives_only_its_macros(tmp_path):
+    (tmp_path / "a.sty").write_text(
+        r"\def\two{3} \def\bm{\protect\bm@general} \catcode`\[ \begin{split}"
+    )
+    (tmp_path / "b.sty").write_text(r"\def\two{2}")
+    assert kinds(checked(tmp_path, r"\usepackage{a,b} $\bm{\two} = 2$")) == [RIGHT]
+
+
+def test_an_argument_left_open_is_reported(tmp_path):
+    assert kinds(checked(tmp_path, "$1 = 1$\n\\newcommand{\\a}{ $1 = 2$")) == [RIGHT, OPEN]
+
+
+def test_long_arguments_of_many_calls_are_within_the_limit(tmp_path, monkeypatch):
+    monkeypatch.setattr("proofs.manuscripts.macros.MAX_TOKENS", 5_000)
+    text = r"\newcommand{\slide}[1]{#1}" + (r"\slide{" + "word " * 200 + "}") * 20 + "$1 = 1$"
+    assert kinds(checked(tmp_path, text)) == [RIGHT]
+
+
+def test_files_that_input_the_next_twice_are_refused(tmp_path):
+    for level in range(40):
+        (tmp_path / f"f{level}.tex").write_text(rf"\input{{f{level + 1}}}" * 2)
+    with pytest.raises(expfam.InputError, match="input again"):
+        expfam.check(tmp_path / "f0.tex")
+
+
+def test_each_link_of_a_long_chain_is_judged(tmp_path):
+    report = checked(tmp_path, aligned("1 &= 1", *["&= 1"] * 98, "&= 2"))
+    assert kinds(report) == [RIGHT] * 99 + [WRONG]

@@ -1,0 +1,43 @@
+"""A maximum-likelihood estimate, as an identity of the family.
+
+The estimate is the member whose mean of t is the data's. So λ̂ = 1/x̄ says that λ = 1/E[x],
+provided that x is a part of t, and that every parameter in the formula is an estimated one.
+"""
+
+from __future__ import annotations
+
+import re
+
+from proofs.claims import Setting
+from proofs.names import Claim, read_claim
+from symbolic.errors import InputError
+from symbolic.terms import parts
+
+_LABEL = r"(?:_\{?(?:\\(?:mathrm|text|rm) ?)?\{?MLE?\}*)?"
+_HATTED = re.compile(rf"\\(?:wide)?hat ?(?:\{{(\\?[A-Za-z]+)\}}|(\\[A-Za-z]+|[A-Za-z])){_LABEL}")
+_SUM = r"\\sum ?(?:_ ?(?:[ijk]|\{[ijk](?: ?= ?1)?\})(?:\^ ?\{?[nN]\}?)?)? ?[xX]_(?:[ijk]|\{[ijk]\})"
+_MEANS = {
+    r"\\(?:bar|overline) ?(?:\{[xX]\}|[xX])(?:_[nN]|_\{[nN]\})?": r"{\\mathbb{E}[x]}",
+    rf"\\[td]?frac ?\{{?1\}}? ?\{{?[nN]\}}? ?{_SUM}(?! ?[\^\w])": r"{\\mathbb{E}[x]}",
+    rf"\\[td]?frac ?\{{ ?{_SUM} ?\}}\{{[nN]\}}": r"{\\mathbb{E}[x]}",
+    rf"\\[td]?frac ?\{{[nN]\}}\{{ ?{_SUM} ?\}}": r"\\frac{1}{\\mathbb{E}[x]}",
+}
+_NAME = re.compile(r"(?<=\\)[A-Za-z]+|[A-Za-z]")
+
+
+def as_identity(text: str, setting: Setting) -> Claim | None:
+    model, scope = setting.model, setting.scope
+    if not (model and model.statistic and _HATTED.match(text)):
+        return None
+    identity, rest = _HATTED.sub(r"{\1\2}", text), _HATTED.sub(" ", text)
+    if model.sample in parts(model.statistic, "list") and scope.is_free("n"):
+        for mean, expectation in _MEANS.items():
+            identity, rest = re.sub(mean, expectation, identity), re.sub(mean, " ", rest)
+    if not {*scope.parameters, *"pxX"}.isdisjoint(_NAME.findall(rest)):
+        return None
+    try:
+        claim = read_claim(identity, scope, latex=True)
+    except InputError:
+        return None
+    is_equality = [link.relation for link in claim.chain.links] == ["="]
+    return claim if is_equality and not claim.chain.unknown else None
