@@ -1,7 +1,8 @@
 """A cooperative limit on work, which holds in any thread.
 
 Every loop whose length depends on the input calls `spend`. A call into a library can't be
-interrupted, so its size is checked beforehand with `afford`.
+interrupted, so its size is checked beforehand with `afford`. Work whose pieces are each small, but
+which may have very many, is counted with `charge`.
 """
 
 import math
@@ -9,6 +10,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass
 
 from symbolic.errors import OutOfBudget
 
@@ -56,4 +58,33 @@ def spend() -> None:
 def afford(size: float, limit: int, what: str) -> None:
     if size > limit:
         raise OutOfBudget(f"{what} is past the limit of {limit:,}")
+    spend()
+
+
+@dataclass(slots=True)
+class Meter:
+    """Counts the steps of the work within it. A step takes about a microsecond and 100 bytes."""
+
+    limit: float = math.inf
+    steps: int = 0
+    _outer: "Meter | None" = None
+
+    def __enter__(self) -> "Meter":
+        self._outer = _meter.get()
+        _meter.set(self)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        _meter.set(self._outer)
+
+
+_meter: ContextVar[Meter | None] = ContextVar("meter", default=None)
+
+
+def charge(steps: int) -> None:
+    """Count steps that are about to be taken, on the innermost meter."""
+    if meter := _meter.get():
+        if meter.steps + steps > meter.limit:
+            raise OutOfBudget(f"the number of steps is past the limit of {meter.limit:,}")
+        meter.steps += steps
     spend()

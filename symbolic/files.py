@@ -10,7 +10,7 @@ from symbolic.errors import InputError
 MAX_BYTES = 20_000_000
 _TOML_HINTS = {
     r"^\s*(```|~~~)": "That line is a Markdown fence: delete it, and keep only what it encloses.",
-    r"[“”‘’„]": "That line has curly quotes: type straight ones (\") in their place.",
+    r"[“”‘’„]": 'That line has curly quotes: type straight ones (") in their place.',
     r"[^\S \t\r]|\u200b": "That line has a no-break or other special space: retype its spaces.",
     r"": "Text goes in quotes, and LaTeX in single quotes.",
 }

@@ -4,16 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from fractions import Fraction
+from math import factorial
 from typing import Any
 
-from flint import acb, acb_series, arb
+from flint import acb, acb_series, arb, ctx, fmpq
 
 from symbolic.conditions import nonnegative, nonzero, positive
 from symbolic.shapes import shape
-from symbolic.terms import HALF, ONE, PI, Op, Term, exp, log, op, sqrt
+from symbolic.terms import HALF, ONE, PI, Op, Term, as_integer, exp, log, mul, op, sqrt
 from symbolic.trees import fresh_index
 
 NAN = arb("nan")
+_MAX_FALLING = 32
 
 
 @dataclass(frozen=True)
@@ -22,7 +25,9 @@ class Function:
 
     Either `definition` gives it by other functions, or `derivative` (by the last argument) and
     `enclosure` (on `arb` balls) give it directly. `domain` lists when it is defined. `latex` is the
-    operator's name, or empty where the printer has a layout of its own.
+    operator's name, or empty where the printer has a layout of its own. `beyond` gives the value
+    that books give at exact numbers outside the domain, or None: no proof uses it, but the function
+    is not called undefined there. Where it `is_slow`, FLINT is not asked for many digits.
     """
 
     latex: str
@@ -33,6 +38,8 @@ class Function:
     definition: Callable[..., Term] | None = None
     derivative: Callable[..., Term] | None = None
     enclosure: Callable[..., Any] | None = None
+    beyond: Callable[..., Any] = lambda *_: None
+    is_slow: Callable[..., bool] = lambda *_: False
 
 
 def _off_poles(x: Term) -> tuple[Term, ...]:
@@ -60,8 +67,34 @@ def _over_entries(function: str, vector: Term) -> Term:
     return op("sum", op(function, op("index", vector, i)), i, ONE, shape(vector)[0])
 
 
+def _is_short_count(k: Term) -> bool:
+    return as_integer(k) in range(_MAX_FALLING + 1)
+
+
+def _choose_domain(n: Term, k: Term) -> tuple[Term, ...]:
+    return () if _is_short_count(k) else tuple(op("gt", x, -1) for x in (n, k, n - k))
+
+
+def _choose(n: Term, k: Term) -> Term:
+    """For a written whole k it is a polynomial, which books use at every real n."""
+    if _is_short_count(k):
+        steps = range(as_integer(k) or 0)
+        return mul(Fraction(1, factorial(len(steps))), *(n - j for j in steps))
+    return op("Gamma", n + 1) / (op("Gamma", k + 1) * op("Gamma", n - k + 1))
+
+
+def _choose_beyond(n: Any, k: Any) -> Any:
+    """n(n − 1)…(n − k + 1)/k! for a whole k ≥ 0, and 0 for a negative one."""
+    if not isinstance(k, fmpq) or k.q != 1:
+        return None
+    if k < 0 or (isinstance(n, fmpq) and n.q == 1 and 0 <= n < k):
+        return fmpq(0)
+    return arb(n - k + 1).rising(arb(k)) / arb(k + 1).gamma()
+
+
 def _zeta_derivative(n: Any, s: Any) -> Any:
-    order = int(n.unique_fmpz())
+    if (order := int(n.unique_fmpz())) >= ctx.cap:  # where FLINT cuts every series
+        return NAN
     coefficients = acb_series([acb(s), 1], prec=order + 1).zeta().coeffs()
     return coefficients[order].real * arb.fac_ui(order) if len(coefficients) > order else NAN
 
@@ -152,14 +185,12 @@ FUNCTIONS: dict[str, Function] = {
     "polygamma": Function(
         "", "polygamma", 2, domain=lambda n, x: (*_order(n), *_off_poles(x)),
         derivative=lambda n, x: op("polygamma", n + 1, x),
-        enclosure=lambda n, x: acb(x).polygamma(acb(n)).real),
+        enclosure=lambda n, x: acb(x).polygamma(acb(n)).real, is_slow=lambda n, x: x < -5000),
     "factorial": Function(
         "", "factorial", domain=lambda x: _off_poles(x + 1),
         definition=lambda x: op("Gamma", x + 1)),
     "choose": Function(
-        "", "binomial", 2,
-        domain=lambda n, k: (op("gt", n, -1), op("gt", k, -1), op("gt", n - k, -1)),
-        definition=lambda n, k: op("Gamma", n + 1) / (op("Gamma", k + 1) * op("Gamma", n - k + 1))),
+        "", "binomial", 2, domain=_choose_domain, definition=_choose, beyond=_choose_beyond),
     "Beta": Function(
         r"\mathrm{B}", "beta", 2, domain=lambda a, b: (positive(a), positive(b)),
         definition=lambda a, b: op("Gamma", a) * op("Gamma", b) / op("Gamma", a + b)),
@@ -178,11 +209,12 @@ FUNCTIONS: dict[str, Function] = {
     "besseli": Function(
         "", "besseli", 2, domain=lambda n, x: (op("or", positive(x), op("integer", n)),),
         derivative=lambda n, x: op("besseli", n + 1, x) + n / x * op("besseli", n, x),
-        enclosure=lambda n, x: x.bessel_i(n)),
+        enclosure=lambda n, x: x.bessel_i(n), is_slow=lambda n, x: abs(n) > 10**5,
+        beyond=lambda n, x: fmpq(0) if x == 0 and n > 0 else None),
     "besselk": Function(
         "", "besselk", 2, domain=lambda n, x: (positive(x),),
         derivative=lambda n, x: n / x * op("besselk", n, x) - op("besselk", n + 1, x),
-        enclosure=lambda n, x: x.bessel_k(n)),
+        enclosure=lambda n, x: x.bessel_k(n), is_slow=lambda n, x: abs(n) > 10**5),
     "lambertw": Function(
         "W", "LambertW", domain=lambda x: (nonnegative(x + exp(-1)),),
         derivative=lambda x: exp(-op("lambertw", x)) / (1 + op("lambertw", x)),
@@ -197,10 +229,12 @@ FUNCTIONS: dict[str, Function] = {
         _name("erfc"), "erfc", definition=lambda x: 1 - op("erf", x), enclosure=arb.erfc),
     "zeta": Function(
         r"\zeta", "zeta", domain=lambda s: (op("ne", s, 1),),
-        derivative=lambda s: op("zeta_derivative", 1, s), enclosure=arb.zeta),
+        derivative=lambda s: op("zeta_derivative", 1, s), enclosure=arb.zeta,
+        is_slow=lambda s: s < -(10**9)),
     "zeta_derivative": Function(
         "", arity=2, domain=lambda n, s: (*_order(n), op("ne", s, 1)),
-        derivative=lambda n, s: op("zeta_derivative", n + 1, s), enclosure=_zeta_derivative),
+        derivative=lambda n, s: op("zeta_derivative", n + 1, s), enclosure=_zeta_derivative,
+        is_slow=lambda n, s: s < -(10**9)),
 }
 # fmt: on
 

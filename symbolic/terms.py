@@ -8,9 +8,10 @@ docs/architecture.md lists the heads.
 from __future__ import annotations
 
 from fractions import Fraction
+from operator import attrgetter
 from threading import RLock
-from typing import Any, Self, TypeAlias, TypeVar, cast
-from weakref import KeyedRef
+from typing import Any, Self, TypeAlias, TypeVar
+from weakref import ref
 
 Operand: TypeAlias = "Term | int | Fraction"
 Shape: TypeAlias = "tuple[Term, ...]"
@@ -19,26 +20,32 @@ T = TypeVar("T", bound="Term")
 BINDERS = frozenset({"sum", "product", "each", "integral", "forall"})
 """Heads whose arguments are (body, variable, low, high)."""
 
-# A WeakValueDictionary does the same, but its look-up is written in Python, and this is hot.
-_interned: dict[tuple[Any, ...], KeyedRef[tuple[Any, ...], Any]] = {}
-_interning = RLock()
+
+class _Held(ref[Any]):
+    __slots__ = ("key",)
+
+    key: tuple[Any, ...]
+
+
+# A WeakValueDictionary does the same, but it is written in Python, and this is hot.
+_interned: dict[tuple[Any, ...], _Held] = {}
+_removing = RLock()
 _NO_SYMBOLS: frozenset[Sym] = frozenset()
 
 
-def _forget(
-    dead: KeyedRef[tuple[Any, ...], Any], table: Any = _interned, lock: Any = _interning
-) -> None:
+def _forget(dead: _Held, table: Any = _interned, lock: Any = _removing) -> None:
     with lock:
         if table.get(dead.key) is dead:
             del table[dead.key]
 
 
 def _intern(identity: tuple[Any, ...], term: T) -> T:
-    with _interning:
-        if (held := _interned.get(identity)) and (known := held()) is not None:
-            return cast(T, known)
-        _interned[identity] = KeyedRef(term, _forget, identity)
-        return term
+    """`setdefault` is atomic, so threads that build one term at once get the same object."""
+    held = _Held(term, _forget)
+    held.key = identity
+    while (known := (first := _interned.setdefault(identity, held))()) is None:
+        _forget(first)
+    return known  # type: ignore[no-any-return]
 
 
 class Term:
@@ -108,6 +115,10 @@ class Num(Term):
         return str(self.value) if self.value.numerator.bit_length() < 10_000 else "<a long number>"
 
 
+_FIELDS = ("name", "shape", "symmetric", "role", "member", "component", "mark")
+_fields = attrgetter(*_FIELDS)
+
+
 class Sym(Term):
     """A real scalar, vector or matrix, or the name of a function.
 
@@ -116,7 +127,7 @@ class Sym(Term):
     means none. `mark` is one of d (as in dθ), hat, bar, tilde, prime and star.
     """
 
-    __slots__ = ("component", "mark", "member", "name", "role", "shape", "symmetric")
+    __slots__ = _FIELDS
     __match_args__ = ("name",)
 
     name: str
@@ -148,22 +159,11 @@ class Sym(Term):
         self.free, self.size = frozenset({self}).union(*(size.free for size in shape)), 1
         return _intern(identity, self)
 
-    def _fields(self) -> dict[str, Any]:
-        return {
-            "name": self.name,
-            "shape": self.shape,
-            "symmetric": self.symmetric,
-            "role": self.role,
-            "member": self.member,
-            "component": self.component,
-            "mark": self.mark,
-        }
-
     def but(self, **changes: Any) -> Sym:
-        return Sym(*(self._fields() | changes).values())
+        return Sym(*map(changes.get, _FIELDS, _fields(self)))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Sym, tuple(self._fields().values())
+        return Sym, _fields(self)
 
     def __repr__(self) -> str:
         member = f"_{self.member}" if self.member else ""
@@ -186,7 +186,8 @@ class Op(Term):
             return known  # type: ignore[no-any-return]
         self = object.__new__(cls)
         self.head, self.args = head, args
-        free, size, order = _NO_SYMBOLS, 1, list[Any]((2, head))
+        free, size = _NO_SYMBOLS, 1
+        order: list[Any] = [2, head]
         if len(args) > 16:
             free = free.union(*[arg.free for arg in args])
         for arg in args:

@@ -19,7 +19,7 @@ def subterms(term: Term) -> Iterator[Term]:
                 waiting.extend(reversed(current.args))
 
 
-@lru_cache(maxsize=1 << 15)
+@lru_cache(maxsize=1 << 14)
 def heads(term: Term) -> frozenset[str]:
     """Every head that occurs in the term."""
     if not isinstance(term, Op):
@@ -52,9 +52,16 @@ def sizes_of(symbols: Iterable[Sym]) -> set[Sym]:
     return {size for symbol in symbols for side in symbol.shape for size in side.free}
 
 
+@lru_cache(maxsize=1 << 12)
+def _names(term: Term) -> frozenset[str]:
+    if isinstance(term, Op):
+        return frozenset[str]().union(*map(_names, term.args))
+    return frozenset(symbol.name for symbol in term.free)
+
+
 def fresh_index(*terms: Term, letters: Iterable[str] = "ijklmn") -> Sym:
-    """An index whose name occurs nowhere in the terms, bound or free."""
-    taken = {part.name for term in terms for part in subterms(term) if isinstance(part, Sym)}
+    """An index whose name occurs nowhere in the terms: bound, free or in a size."""
+    taken = frozenset[str]().union(*map(_names, terms))
     names = chain(letters, (f"i_{number}" for number in count(1)))
     return Sym(next(name for name in names if name not in taken))
 
@@ -115,7 +122,7 @@ def substitute(term: Term, values: Mapping[Sym, Term]) -> Term:
     def under_root(node: Op) -> Term:
         bound = unknowns(node.args[1])
         inner = {s: values[s] for s in node.free - bound if s in values}
-        for symbol in bound:
+        for symbol in sorted(bound, key=by_order):
             if any(symbol in value.free for value in inner.values()):
                 inner[symbol] = symbol.but(name=fresh_index(node, *inner.values()).name, role="")
         mapping, unknown, _, *conditions = (substitute(arg, inner) for arg in node.args)

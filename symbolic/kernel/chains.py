@@ -150,6 +150,8 @@ def joined(n: Normalizer, monomial: Monomial, index: Sym) -> Form | None:
 
 def with_deltas_settled(n: Normalizer, form: Form) -> Form:
     """δᵢⱼ f(j) as δᵢⱼ f(i)."""
+    if not any(is_op(atom, "delta") for monomial in form for atom, _ in monomial):
+        return form
     settled = []
     for key, rest in forms.grouped(form, lambda atom: is_op(atom, "delta")).items():
         for delta in sorted((atom for atom, _ in key), key=by_order):

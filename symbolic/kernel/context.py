@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from fractions import Fraction
-from functools import cached_property, lru_cache
-from threading import RLock
+from functools import lru_cache
+from threading import local
 
+from symbolic.budget import MAX_TERMS, Meter
 from symbolic.conditions import Domain, comparison
 from symbolic.errors import Unsupported
 from symbolic.kernel import elementary, forms, fractions, matrices, monotone, relations, truth
@@ -19,10 +20,32 @@ from symbolic.kernel.normal import Normalizer
 from symbolic.kernel.sign import EXACT
 from symbolic.shapes import shape
 from symbolic.terms import BINDERS, ONE, ZERO, Num, Op, Sym, Term, as_integer, is_op, op
-from symbolic.trees import fresh_index, substitute, subterms
+from symbolic.trees import calls, fresh_index, has_head, substitute, subterms
 
 _MAX_WRITTEN_OUT = 64
 _MAX_CASES = 4
+_MAX_STEPS = 2_000_000  # of one question, and more for a long one
+_STEPS_FOR_A_NODE = 300
+_MAX_REMEMBERED_STEPS = 1_500_000
+_MAX_REMEMBERED_DOMAINS = 512
+
+
+class _Memory(local):
+    """Each thread has its own normalizers, which it drops once they have done much work."""
+
+    def __init__(self) -> None:
+        self.normalizers: dict[Domain, Normalizer] = {}
+        self.steps = self.open_questions = 0
+
+    def trim(self) -> None:
+        is_full = (
+            self.steps > _MAX_REMEMBERED_STEPS or len(self.normalizers) > _MAX_REMEMBERED_DOMAINS
+        )
+        if is_full and not self.open_questions:
+            self.normalizers, self.steps = {}, 0
+
+
+_memory = _Memory()
 
 
 @lru_cache(maxsize=256)
@@ -35,25 +58,26 @@ class Context:
 
     def __init__(self, domain: Domain) -> None:
         self.domain = domain
-        self._lock = RLock()
-
-    @cached_property
-    def _normalizer(self) -> Normalizer:
-        return Normalizer(self.domain)
-
-    @cached_property
-    def _sizes(self) -> Domain:
-        return tuple(c for condition in self.domain for c in size_conditions(condition))
+        self._sized = _extended(domain, size_conditions(Op("and", domain)))
 
     def assuming(self, *conditions: Term) -> Context:
-        new = [condition for condition in dict.fromkeys(conditions) if condition not in self.domain]
-        return context((*self.domain, *new)) if new else self
+        return context(_extended(self.domain, conditions))
 
     @contextmanager
-    def normalizer_for(self, *terms: Term) -> Iterator[Normalizer]:
-        sized = self.assuming(*self._sizes, *(c for term in terms for c in size_conditions(term)))
-        with sized._lock:
-            yield sized._normalizer
+    def normalizer_for(self, term: Term) -> Iterator[Normalizer]:
+        """For one question about the term, whose steps are limited."""
+        domain = _extended(self._sized, size_conditions(term))
+        meter = Meter(_MAX_STEPS + _STEPS_FOR_A_NODE * min(term.size, MAX_TERMS))
+        _memory.open_questions += 1
+        try:
+            with meter:
+                if domain not in _memory.normalizers:
+                    _memory.normalizers[domain] = Normalizer(domain)
+                yield _memory.normalizers[domain]
+        finally:
+            _memory.open_questions -= 1
+            _memory.steps += meter.steps
+            _memory.trim()
 
     def equal(self, left: Term, right: Term) -> bool:
         """A zero stands for a zero of any shape; otherwise the shapes must agree."""
@@ -96,8 +120,8 @@ class Context:
                 case Op("ne", sides) if condition.free & term.free and not shape(condition):
                     rest = tuple(other for other in self.domain if other is not condition)
                     return [context((*rest, Op(relation, sides))) for relation in ("gt", "lt")]
-        for part in subterms(residue):
-            if isinstance(part, Op) and part.head == "abs" and part.free <= term.free:
+        for part in calls(residue, "abs"):
+            if part.free <= term.free and not shape(part):
                 return [self.assuming(op(relation, part.args[0], 0)) for relation in ("ge", "le")]
         return []
 
@@ -191,14 +215,22 @@ class Context:
             scalars = explicit(term)
             units = (_unit(variable, [Num(k + 1)]) for k in range(len(items(variable))))
             return op("list", *(self.simplify(differential(scalars, {variable: u})) for u in units))
-        with self.normalizer_for(term, variable) as n:
+        with self.normalizer_for(both := op("and", term, variable)) as n:
             indices: list[Sym] = []
             for size in (*variable.shape, *shape(term)):
                 indices.append(n.open_index(ONE, n.canonical(size), term, *indices))
             own, others = indices[: len(variable.shape)], indices[len(variable.shape) :]
             change = differential(term, {variable: _unit(variable, list(own))})
             found = matrices.read_back(n, n.form(entry(change, *others)), indices)
-            return _plain_indices(matrices.to_tensor(n, found, indices), op("and", term, variable))
+            return _plain_indices(matrices.to_tensor(n, found, indices), both)
+
+
+def _extended(domain: Domain, conditions: Domain) -> Domain:
+    return (
+        (*domain, *(c for c in dict.fromkeys(conditions) if c not in domain))
+        if conditions
+        else domain
+    )
 
 
 def _extent(term: Term) -> Term:
@@ -227,11 +259,9 @@ def _exported(powers: forms.Powers, source: Term) -> list[tuple[Term, Fraction]]
 
 def _plain_indices(term: Term, source: Term) -> Term:
     """With the kernel's bound variables renamed i, j, k from the outside in."""
-    if not any(isinstance(part, Op) and part.head in BINDERS for part in subterms(term)):
-        return term
 
     def renamed(node: Term, taken: tuple[Term, ...]) -> Term:
-        if not isinstance(node, Op):
+        if not isinstance(node, Op) or not has_head(node, *BINDERS):
             return node
         if node.head not in BINDERS:
             return Op(node.head, tuple(renamed(argument, taken) for argument in node.args))

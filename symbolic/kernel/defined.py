@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
-from symbolic.conditions import Domain, nonnegative, nonzero, positive
+from symbolic.conditions import Domain, in_range, nonnegative, nonzero, positive
 from symbolic.functions import FUNCTIONS
 from symbolic.shapes import shape
-from symbolic.terms import INFINITY, Num, Op, Sym, Term, op
-from symbolic.trees import subterms
+from symbolic.terms import Num, Op, Sym, Term, op
+from symbolic.trees import has_head
 
 
 @lru_cache(maxsize=1 << 14)
@@ -58,13 +58,13 @@ def _own_conditions(term: Op) -> Iterator[Term]:
             yield nonzero(op("det", matrix))
         case "index", (tensor, *indices):
             for index, size in zip(indices, shape(tensor), strict=False):
-                yield from (op("integer", index), op("ge", index, 1), op("le", index, size))
+                yield from in_range(index, 1, size)
         case head, arguments if head in FUNCTIONS:
             yield from FUNCTIONS[head].domain(*arguments)
 
 
 def is_infinite(limit: Term) -> bool:
-    return INFINITY in subterms(limit)
+    return has_head(limit, "infinity")
 
 
 @lru_cache(maxsize=1 << 14)

@@ -2,14 +2,12 @@
 
 from functools import lru_cache
 
-from symbolic.budget import MAX_TERMS, afford
+from symbolic.budget import MAX_TERMS, afford, charge
 from symbolic.errors import Unsupported
-from symbolic.functions import FUNCTIONS, unfolded
+from symbolic.functions import ENTRYWISE, unfolded
 from symbolic.shapes import shape
 from symbolic.terms import ONE, Num, Op, Sym, Term, add, as_integer, op
 from symbolic.trees import fresh_index, substitute
-
-_ENTRYWISE = frozenset({"add", "mul", "div", "pow", *FUNCTIONS})
 
 
 def entry(term: Term, *indices: Term) -> Term:
@@ -28,16 +26,16 @@ def entry(term: Term, *indices: Term) -> Term:
             return entry(value, *indices)
         case "softmax", _:
             return entry(unfolded(term) or term, *indices)
-        case head, arguments if head in _ENTRYWISE:
+        case head, arguments if head in ENTRYWISE:
             inner = Op(head, tuple(entry(a, first) if shape(a) else a for a in arguments))
             return entry(inner, *rest) if shape(inner) else inner
         case "each", (body, Sym() as variable, low, _):
             return entry(
                 substitute(body, {variable: first if low is ONE else first + low - 1}), *rest
             )
-        case "sum", (body, Sym() as variable, low, high):
+        case "sum" | "product" | "integral" as head, (body, Sym() as variable, low, high):
             apart = fresh_index(term, *indices)
-            return op("sum", entry(substitute(body, {variable: apart}), *indices), apart, low, high)
+            return op(head, entry(substitute(body, {variable: apart}), *indices), apart, low, high)
         case "ones", _:
             return ONE
     if len(indices) == len(shape(term)):
@@ -109,4 +107,5 @@ def unrolled(binder: Op) -> list[Term] | None:
     if first is None or last is None or not isinstance(variable, Sym):
         return None
     afford(last - first, MAX_TERMS, "the number of terms")
+    charge(2 * max(last - first, 0) * min(body.size, 50))
     return [substitute(body, {variable: Num(k)}) for k in range(first, last + 1)]

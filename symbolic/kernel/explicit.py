@@ -1,13 +1,15 @@
 """Vectors, matrices and sums of numeric size, written out in scalars."""
 
 from collections.abc import Callable, Sequence
-from fractions import Fraction
 from functools import cache, lru_cache
 
-from symbolic.budget import afford, spend
-from symbolic.conditions import positive
+from flint import fmpq_mat
+
+from symbolic.budget import MAX_BITS, afford, spend
+from symbolic.conditions import COMPARISONS, positive
 from symbolic.functions import unfolded
 from symbolic.kernel.entries import contraction, entry, items, unrolled
+from symbolic.kernel.forms import exponent, rational
 from symbolic.shapes import shape
 from symbolic.terms import ONE, Num, Op, Sym, Term, add, as_integer, mul, op, parts
 from symbolic.trees import rewrite
@@ -18,7 +20,6 @@ _COMBINED: dict[str, Callable[..., Term]] = {
     "product": mul,
     "forall": lambda *conditions: op("and", *conditions),
 }
-_COMPARISONS = ("gt", "ge", "lt", "le", "eq", "ne")
 
 
 def folded(term: Term) -> Term:
@@ -27,10 +28,9 @@ def folded(term: Term) -> Term:
     def fold(node: Term) -> Term:
         if isinstance(node, Sym) and node.shape:
             return node.but(shape=tuple(map(folded, node.shape)))
-        if isinstance(node, Op) and node.head in ("add", "mul"):
-            values = [arg.value for arg in node.args if isinstance(arg, Num)]
-            if len(values) == len(node.args):
-                return Num(sum(values, Fraction())) if node.head == "add" else mul(*values)
+        match node:
+            case Op("add" | "mul" as head, inner) if all(isinstance(x, Num) for x in inner):
+                return add(*inner) if head == "add" else mul(*inner)
         return node
 
     return rewrite(term, fold)
@@ -56,7 +56,7 @@ def _explicit(term: Term) -> Term:
             minors = (determinant([row[: k + 1] for row in rows[: k + 1]]) for k in span)
             equations = (op("eq", a, b) for a, b in mirrored if a is not b)
             return op("and", *equations, *map(positive, minors))
-        case Op(relation, sides) if relation in (*_COMPARISONS, "integer") and _is_numeric(term):
+        case Op(relation, sides) if relation in (*COMPARISONS, "integer") and _is_numeric(term):
             places = map(Num, range(1, len(items(max(sides, key=_is_numeric))) + 1))
             each = (op(relation, *(entry(s, k) if shape(s) else s for s in sides)) for k in places)
             return op("and", *map(_explicit, each))
@@ -94,6 +94,11 @@ def _rows(matrix: Term) -> list[tuple[Term, ...]]:
 
 def determinant(rows: Sequence[Sequence[Term]]) -> Term:
     """By Laplace's expansion, each minor once."""
+    numbers = [[rational(x.plain) for x in row if isinstance(x, Num)] for row in rows]
+    if rows and all(len(row) == len(rows) for row in numbers):
+        bits = max(x.height_bits() for row in numbers for x in row)
+        afford(bits * len(rows) ** 2, MAX_BITS, "the length of a number in bits")
+        return Num(exponent(fmpq_mat(numbers).det()))
     afford(len(rows), _MAX_DETERMINANT, "the order of a determinant that is written out")
 
     @cache

@@ -6,9 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
-from flint import fmpq
-
-from symbolic.conditions import Domain, comparison, positive
+from symbolic.conditions import COMPARISONS, Domain, comparison, positive
 from symbolic.errors import Unsupported
 from symbolic.kernel import forms, fractions, matrices
 from symbolic.kernel.defined import conditions_of, is_infinite
@@ -24,6 +22,10 @@ if TYPE_CHECKING:
     from symbolic.kernel.normal import Normalizer
 
 
+_OF_EACH_ENTRY = frozenset({*COMPARISONS, "integer", "noninteger"})
+_REPLACEABLE = ("index", "sum", "dot", "trace")
+
+
 class Fact(NamedTuple):
     form: Form
     sign: Sign
@@ -37,7 +39,7 @@ def scalar_conditions(condition: Term) -> Iterator[Term]:
                 yield from scalar_conditions(part)
         case Op("posdef", (matrix,)) if is_listed(matrix):
             yield from scalar_conditions(explicit(condition))
-        case Op("gt" | "ge" | "lt" | "le" | "eq" | "ne" | "integer" | "noninteger" as head, sides):
+        case Op(head, sides) if head in _OF_EACH_ENTRY:
             tensor = max(sides, key=lambda side: len(shape(side)))
             if not shape(tensor):
                 yield condition
@@ -111,11 +113,11 @@ class Facts:
         """Use an equation to replace an atom that stands alone in it."""
         for atom in reversed(forms.atoms(zero)):
             coefficient = zero.get(next(iter(forms.single(atom))))
-            if coefficient and (isinstance(atom, Sym) or is_op(atom, "index", "sum", "dot")):
+            if coefficient and (isinstance(atom, Sym) or is_op(atom, *_REPLACEABLE)):
                 value = forms.to_term(
                     forms.subtract(forms.single(atom), forms.scale(zero, 1 / coefficient))
                 )
-                if atom not in subterms(value):
+                if atom not in value.free and atom not in subterms(value):
                     self.replacements[atom] = value
                     return True
         return False
@@ -152,7 +154,7 @@ class Facts:
             yield Fact(product := forms.multiply(*rest), sign)
             if (logarithms := n.signs.by_logarithms(product)) is not None:
                 yield Fact(logarithms, sign)
-        if coefficient and len(rest) == 2 and Sign.NONZERO not in sign:
+        if coefficient and len(rest) == 2 and Sign.NONZERO not in sign and sign is not Sign.ZERO:
             yield from self._of_two_factors(rest[0], rest[1], sign)
 
     def _of_two_factors(self, f: Form, g: Form, sign: Sign) -> Iterator[Fact]:
@@ -229,6 +231,6 @@ def _lone_atom(form: Form) -> Term | None:
     """x, for a form ±x + k with k whole."""
     rest = {m: c for m, c in form.items() if m or c.q != 1}
     match list(rest.items()):
-        case [(monomial, c)] if abs(c) == fmpq(1) and [e for _, e in monomial] == [1]:
+        case [(monomial, c)] if abs(c) == 1 and [e for _, e in monomial] == [1]:
             return next(iter(monomial))[0]
     return None

@@ -7,25 +7,31 @@ An atom with a fractional exponent is never negative. Forms are never changed in
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
-from math import floor, lcm
-from typing import Any, TypeAlias
+from functools import reduce, wraps
+from math import comb, floor, lcm, prod
+from typing import Any, TypeAlias, TypeVar
 from weakref import WeakKeyDictionary
 
 from flint import fmpq, fmpq_mpoly_ctx
 
 from symbolic import terms
-from symbolic.budget import MAX_BITS, MAX_TERMS, afford, spend
+from symbolic.budget import MAX_BITS, MAX_TERMS, afford, charge, spend
 from symbolic.terms import ONE, E, Num, Op, Term, by_order
 
 Exponent: TypeAlias = int | Fraction
 Powers: TypeAlias = Mapping[Term, Exponent]
 Monomial: TypeAlias = frozenset[tuple[Term, Exponent]]
 Form: TypeAlias = dict[Monomial, fmpq]
+T = TypeVar("T")
 
 UNIT: Monomial = frozenset()
+MAX_EXPONENT = 2000
 _ONE = fmpq(1)
+_UNITY = {UNIT: _ONE}
+_MAX_EXPANSION = 2_000_000  # steps at once, which bounds the memory
 _FLINT_FROM = 600  # products of pairs; below it, conversion costs more than FLINT saves
-_MAX_PAIRS = 4_000_000
+_PAIRS_IN_A_STEP = 8  # in FLINT, with coefficients of one word
+_MAX_REMEMBERED_TERMS, _MAX_REMEMBERED_FORMS = 12, 4096
 _RELATED = frozenset({"add", "mul", "abs", "sin", "delta"})
 
 _written: WeakKeyDictionary[Term, Form] = WeakKeyDictionary()
@@ -36,7 +42,8 @@ def rational(value: Exponent | fmpq) -> fmpq:
 
 
 def exponent(value: fmpq) -> Exponent:
-    return int(value.p) if value.q == 1 else Fraction(int(value.p), int(value.q))
+    top, bottom = int(value.p), int(value.q)
+    return top if bottom == 1 else Fraction(top, bottom)
 
 
 def constant(value: Exponent | fmpq) -> Form:
@@ -55,6 +62,28 @@ def single(atom: Term) -> Form:
 
 def atoms(form: Form) -> list[Term]:
     return sorted({atom for monomial in form for atom, _ in monomial}, key=by_order)
+
+
+def frozen(form: Form) -> frozenset[tuple[Monomial, str]]:
+    """As a key. An `fmpq` is far slower to hash than to write."""
+    return frozenset(zip(form, map(str, form.values()), strict=True))
+
+
+def remembered(function: Callable[[Form], T]) -> Callable[[Form], T]:
+    """For what is asked of the same short forms on many domains. The answers are shared."""
+    known: dict[object, T] = {}
+
+    @wraps(function)
+    def remembering(form: Form) -> T:
+        if len(form) > _MAX_REMEMBERED_TERMS:
+            return function(form)
+        if (answer := known.get(key := frozen(form))) is None:
+            if len(known) > _MAX_REMEMBERED_FORMS:
+                known.clear()
+            answer = known[key] = function(form)
+        return answer
+
+    return remembering
 
 
 def add(*forms: Form) -> Form:
@@ -77,6 +106,8 @@ def _accumulate(form: Form, monomial: Monomial, coefficient: fmpq) -> None:
         form[monomial] = coefficient
     elif combined := known + coefficient:
         form[monomial] = combined
+        if combined.height_bits() > MAX_BITS:
+            _afford_bits(combined.height_bits())
     else:
         del form[monomial]
 
@@ -90,8 +121,12 @@ def subtract(left: Form, right: Form) -> Form:
     return add(left, scale(right, -1))
 
 
+def _afford_bits(bits: int) -> None:
+    afford(bits, MAX_BITS, "the length of a number in bits")
+
+
 def rational_power(base: fmpq, power: int) -> fmpq:
-    afford((base.height_bits() - 1) * abs(power), MAX_BITS, "the length of a number in bits")
+    _afford_bits((base.height_bits() - 1) * abs(power))
     return base ** (power if abs(base) != 1 else power % 2)
 
 
@@ -130,24 +165,44 @@ def _split_power(atom: Op, power: Exponent) -> tuple[Exponent, Form | None]:
     return power, None
 
 
-def multiply(first: Form, *others: Form) -> Form:
-    for other in others:
-        first = _product(first, other)
-    return first
+def multiply(*factors: Form) -> Form:
+    """Many factors are taken by halves, which leaves the long multiplications to FLINT."""
+    if (half := len(factors) // 2) > 4:
+        factors = multiply(*factors[:half]), multiply(*factors[half:])
+    return reduce(_product, factors)
+
+
+def _expand(steps: int) -> None:
+    if steps > _MAX_EXPANSION:
+        afford(steps, _MAX_EXPANSION, "the size of an expansion")
+    charge(steps)
+
+
+def _steps(form: Form) -> int:
+    """For writing the form once."""
+    return 4 * len(form) + sum(map(len, form))
+
+
+def _bits(form: Form) -> int:
+    return max(map(fmpq.height_bits, form.values()))
 
 
 def _product(left: Form, right: Form) -> Form:
     if len(left) < len(right):
         left, right = right, left
+    if not right or right == _UNITY:
+        return left if right else right
+    bits = _bits(left) + _bits(right)
+    if bits > MAX_BITS:
+        _afford_bits(bits - 2)
     pairs = len(left) * len(right)
-    if pairs > _FLINT_FROM:
-        afford(pairs, _MAX_PAIRS, "the size of an expansion")
-        if len(right) > 3:
-            ring = Ring(left, right)
-            return ring.form(ring.polynomial(left) * ring.polynomial(right), shifts=2)
+    if pairs > _FLINT_FROM and len(right) > 3:
+        ring = Ring(left, right)
+        _expand(pairs * (1 + (bits + 8 * len(ring.atoms)) // 256) // _PAIRS_IN_A_STEP)
+        return ring.form(ring.polynomial(left) * ring.polynomial(right), shifts=2)
+    _expand(len(right) * _steps(left) + len(left) * _steps(right) + pairs * bits // 256)
     result: Form = {}
     for short, factor in right.items():
-        spend()
         present = {atom for atom, _ in short}
         for long, coefficient in left.items():
             if not short or present.isdisjoint([atom for atom, _ in long]):
@@ -166,11 +221,15 @@ def raised(form: Form, power: int) -> Form:
     if len(form) == 1:
         [(monomial, c)] = form.items()
         return from_powers({a: e * power for a, e in monomial}, rational_power(c, power))
-    if power <= 1:
-        return form if power else constant(1)
-    afford(power, 2000, "the exponent of a sum")
-    half = raised(form, power // 2)
-    return multiply(half, half, form) if power % 2 else multiply(half, half)
+    if power <= 3 or not form:
+        return multiply(*[form] * min(power, 3)) if power else constant(1)
+    afford(power, MAX_EXPONENT, "the exponent of a sum")
+    base = (ring := Ring(form)).polynomial(form)
+    count = min(comb(power + len(form) - 1, power), prod(power * d + 1 for d in base.degrees()))
+    afford(count, MAX_TERMS, "the number of terms")
+    _afford_bits(bits := power * (_bits(form) + len(form).bit_length()))
+    _expand(int(count) * (1 + bits // 256))
+    return ring.form(base**power, shifts=power)
 
 
 def grouped(form: Form, chosen: Callable[[Term], bool]) -> dict[Monomial, Form]:
@@ -190,6 +249,12 @@ def ordered(form: Form) -> Iterator[tuple[Monomial, fmpq]]:
     return ((monomial, form[monomial]) for monomial in sorted(form, key=monomial_order))
 
 
+def leading(form: Form) -> fmpq:
+    """The coefficient of the first term, and 0 if there is none."""
+    return form[min(form, key=monomial_order)] if form else fmpq(0)
+
+
+@remembered
 def to_term(form: Form) -> Term:
     """The same form always gives the same term."""
     term = terms.add(*(_product_term(monomial, c) for monomial, c in ordered(form)))
@@ -236,6 +301,7 @@ class Ring:
 
     def polynomial(self, form: Form) -> Any:
         """The form, times the monomial that clears the ring's negative exponents."""
+        charge(_steps(form) + len(form) * len(self.atoms) // 16)
         table = {}
         for monomial, coefficient in form.items():
             degrees = list(self._shifts) or [0]
@@ -248,6 +314,7 @@ class Ring:
     def form(self, polynomial: Any, shifts: int = 0) -> Form:
         """The way back, for a product of `shifts` polynomials."""
         afford(len(polynomial), MAX_TERMS, "the number of terms")
+        _expand(len(polynomial) * (8 + min(len(self.atoms), 2 * int(polynomial.total_degree()))))
         columns = list(zip(self.atoms, self._steps, self._shifts, strict=True))
 
         def term(degrees: tuple[int, ...], coefficient: fmpq) -> Form:

@@ -1,30 +1,34 @@
 """Forms as fractions: one denominator, lowest terms, and irreducible factors."""
 
-from collections import Counter
 from collections.abc import Iterator
 from functools import reduce
-from math import floor
+from math import comb, floor, prod
+from typing import Any
 
 from flint import fmpq, fmpz
+from flint.utils.flint_exceptions import DomainError
 
-from symbolic.budget import spend
+from symbolic.budget import afford, charge, spend
 from symbolic.kernel import forms
-from symbolic.kernel.forms import Exponent, Form, Monomial, Ring
+from symbolic.kernel.forms import Exponent, Form, Monomial, Powers, Ring
 from symbolic.terms import Num, Term, by_order, is_op
 
 _MAX_FACTORED_DEGREE = 128
 _MAX_FACTORED_TERMS = 5000
+_MAX_QUOTIENT_TERMS = 4_000_000
 
 
 def together(form: Form) -> tuple[dict[Term, Exponent], Form]:
     """The form as a product of powers times a polynomial."""
     lowest: dict[Term, Exponent] = {}
-    counts = Counter[Term]()
     for monomial in form:
         for atom, power in monomial:
-            counts[atom] += 1
-            lowest[atom] = min(lowest.get(atom, power), power)
-    common = {a: e for a, e in lowest.items() if e < 0 or counts[a] == len(form)}
+            if atom not in lowest or power < lowest[atom]:
+                lowest[atom] = power
+    shared = set(lowest)
+    for monomial in form:
+        shared.intersection_update([atom for atom, _ in monomial] if shared else ())
+    common = {atom: power for atom, power in lowest.items() if power < 0 or atom in shared}
     if not common:
         return common, form
     return common, forms.total(
@@ -51,29 +55,50 @@ def lowest_terms(form: Form, proper: bool = False) -> Form:
         return {}
     divisors = sorted(denominators(frozenset(common.items())), key=by_order)
     if proper:
-        numerator = forms.multiply(numerator, forms.from_powers(_take_positive(common)))
+        above = {atom: common.pop(atom) for atom, power in list(common.items()) if power > 0}
+        numerator = forms.multiply(numerator, forms.from_powers(above))
     ring = Ring(numerator, *map(forms.inside, divisors))
-    top, bottom = ring.polynomial(numerator), ring.polynomial(forms.constant(1))
-    for divisor in divisors:
-        polynomial = ring.polynomial(forms.inside(divisor))
-        while common[divisor] < 0 and not (division := divmod(top, polynomial))[1]:
-            spend()
-            top = division[0]
+    top = ring.polynomial(numerator)
+    polynomials = {divisor: ring.polynomial(forms.inside(divisor)) for divisor in divisors}
+    for divisor, polynomial in polynomials.items():
+        while common[divisor] < 0 and (quotient := _exact_quotient(top, polynomial)) is not None:
+            top = quotient
             common[divisor] += 1
-        if proper:
-            bottom *= polynomial ** max(0, floor(-common[divisor]))
-    if not proper:
+    whole = {d: floor(-common[d]) for d in divisors if proper and common[d] < 0}
+    degree = sum(power * polynomials[d].total_degree() for d, power in whole.items())
+    if not 0 < degree <= top.total_degree():
         return forms.multiply(ring.form(top), forms.from_powers(common))
+    afford(degree, forms.MAX_EXPONENT, "the degree of a divisor")
+    bottom = ring.polynomial(forms.constant(1))
+    for divisor in (divisor for divisor, power in whole.items() for _ in range(power)):
+        charge(len(bottom) * len(polynomials[divisor]))
+        bottom *= polynomials[divisor]
+    afford(_quotient_terms(top, bottom), _MAX_QUOTIENT_TERMS, "the size of a quotient")
     quotient, remainder = divmod(top, bottom)
-    outer = {a: e + max(0, floor(-e)) if a in divisors else e for a, e in common.items()}
+    outer = {atom: power + whole.get(atom, 0) for atom, power in common.items()}
     return forms.add(
         forms.multiply(ring.form(quotient), forms.from_powers(outer)),
         forms.multiply(ring.form(remainder), forms.from_powers(common)),
     )
 
 
-def _take_positive(powers: dict[Term, Exponent]) -> dict[Term, Exponent]:
-    return {atom: powers.pop(atom) for atom, power in list(powers.items()) if power > 0}
+def _exact_quotient(top: Any, bottom: Any) -> Any:
+    """None if there is none, or if it may be vast, as that of xⁿ − 1 by x − 1."""
+    spend()
+    if top.total_degree() > 32 and _quotient_terms(top, bottom) > _MAX_QUOTIENT_TERMS:
+        return None
+    try:
+        return top / bottom
+    except DomainError:
+        return None
+
+
+def _quotient_terms(top: Any, bottom: Any) -> int:
+    """About the most that long division writes: each round trades the lead for another term."""
+    lead = bottom.monomial(0)
+    rounds = int(min(d // e for d, e in zip(top.degrees(), lead, strict=True) if e))
+    by_rounds = len(top) * comb(rounds + len(bottom) - 2, max(rounds - 1, 0))
+    return min(by_rounds, prod(int(degree) + 1 for degree in top.degrees()))
 
 
 def cancelled(form: Form) -> Form:
@@ -126,7 +151,8 @@ def is_zero(form: Form) -> bool:
     return not together(forms.total(g for g in independent_groups(form) if together(g)[1]))[1]
 
 
-def factor(form: Form) -> tuple[fmpq, dict[Term, Exponent]]:
+@forms.remembered
+def factor(form: Form) -> tuple[fmpq, Powers]:
     """A rational number and powers of atoms and irreducible sums, whose product is the form."""
     powers, polynomial = together(form if len(form) < 3 else cancelled(form))
     coefficient = fmpq(1 if polynomial else 0)
@@ -136,20 +162,18 @@ def factor(form: Form) -> tuple[fmpq, dict[Term, Exponent]]:
         if len(piece) == 1:
             found = list(next(iter(piece)))
         else:
-            primitive, opposite = forms.scale(piece, 1 / content), forms.scale(piece, -1 / content)
-            found = [(forms.to_term(primitive), 1)]
-            if powers and (turned := forms.to_term(opposite)) in powers:
-                found, coefficient = [(turned, 1)], coefficient * (-1) ** multiplicity
+            opposite = forms.scale(piece, -1 / content)
+            if turned := [a for a in powers if is_op(a, "add") and forms.inside(a) == opposite]:
+                coefficient *= (-1) ** multiplicity
+            found = [(turned[0] if turned else forms.to_term(forms.scale(opposite, -1)), 1)]
         for atom, power in found:
             powers[atom] = powers.get(atom, 0) + power * multiplicity
     return coefficient, {atom: power for atom, power in powers.items() if power}
 
 
 def _irreducible(polynomial: Form) -> list[tuple[Form, int]]:
-    if len(polynomial) <= 1:
+    if len(polynomial) <= 1 or _plainly_irreducible(polynomial):
         return [(polynomial, 1)] if polynomial else []
-    if _plainly_irreducible(polynomial):
-        return [(polynomial, 1)]
     ring = Ring(polynomial)
     whole = ring.polynomial(polynomial)
     if whole.total_degree() > _MAX_FACTORED_DEGREE or len(whole) > _MAX_FACTORED_TERMS:
@@ -159,14 +183,18 @@ def _irreducible(polynomial: Form) -> list[tuple[Form, int]]:
 
 
 def _plainly_irreducible(polynomial: Form) -> bool:
-    pairs = [pair for monomial in polynomial for pair in monomial]
-    return all(power == 1 for _, power in pairs) and len(set(pairs)) == len(pairs)
+    """With no common factor, it is so if some atom occurs just once, and to the first power."""
+    degrees: dict[Term, Exponent] = {}
+    for monomial in polynomial:
+        for atom, power in monomial:
+            degrees[atom] = 0 if atom in degrees else power
+    return 1 in degrees.values()
 
 
 def _content(form: Form) -> fmpq:
     """What leaves coprime whole coefficients, the first of them positive."""
     size = reduce(fmpq.gcd, form.values(), fmpq(0))
-    return size if next(forms.ordered(form))[1] > 0 else -size
+    return size if forms.leading(form) > 0 else -size
 
 
 def primes(number: fmpq) -> dict[Term, Exponent]:
@@ -174,7 +202,8 @@ def primes(number: fmpq) -> dict[Term, Exponent]:
     found: dict[Term, Exponent] = {}
     for part, sign in ((abs(number.p), 1), (number.q, -1)):
         for prime, multiplicity in _integer_factors(part):
-            found[Num(int(prime))] = sign * int(multiplicity)
+            atom = Num(int(prime))
+            found[atom] = found.get(atom, 0) + sign * int(multiplicity)
     return found
 
 

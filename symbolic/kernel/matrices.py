@@ -114,8 +114,9 @@ def entry_form(n: Normalizer, tensor: Term, indices: tuple[Term, ...]) -> Form:
             return _inverse_entry(n, matrix, *indices)
         case Op():
             tensor = n.uninterpreted(tensor)
-    if isinstance(tensor, Op) and tensor.head == "apply" and not shape(tensor.args[0]):
-        indices = tuple(sorted(indices, key=by_order))  # mixed partial derivatives commute
+    match tensor:
+        case Op("apply", (function, _, at)) if not shape(function) and len(shape(at)) == 1:
+            indices = tuple(sorted(indices, key=by_order))  # mixed partial derivatives commute
     chain = chains.chain_of(atom := op("index", tensor, *indices))
     return chains.chain_form(n, chain) if chain else n.atom(atom)
 

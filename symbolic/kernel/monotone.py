@@ -21,7 +21,7 @@ _MAX_TERMS = 24  # derivatives that grow past this are not heading for a plain s
 def sign(n: Normalizer, form: Form, depth: int = _DERIVATIVES) -> Sign:
     """As `n.signs.of`, and harder working."""
     plain = n.signs.of(form)
-    if plain in EXACT or not depth or len(form) > _MAX_TERMS or n.signs.changes_sign(form):
+    if plain in EXACT or not depth or len(form) > _MAX_TERMS or n.signs.samples.changes_sign(form):
         return plain
     coefficient, powers = fractions.factor(form)
     total = sign_of(coefficient)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from itertools import count
 from typing import Any
 
-from symbolic.budget import spend
+from symbolic.budget import charge
 from symbolic.conditions import Domain, nonzero
 from symbolic.errors import Unsupported
 from symbolic.functions import unfolded
@@ -15,9 +15,9 @@ from symbolic.kernel.forms import Form
 from symbolic.kernel.signs import Signs
 from symbolic.shapes import shape
 from symbolic.terms import BINDERS, ONE, Num, Op, Sym, Term, as_integer, op
-from symbolic.trees import substitute, subterms
+from symbolic.trees import calls, substitute
 
-_MAX_REMEMBERED = 100_000
+_STEPS_OF_A_NODE = 10
 
 
 class Normalizer:
@@ -49,9 +49,7 @@ class Normalizer:
             # While a sign is being sought, other signs may be weaker than they will be.
             memory = self.signs.provisional_forms if self.signs.busy else self.forms
             if (known := memory.get(term)) is None:
-                spend()
-                if len(memory) > _MAX_REMEMBERED:
-                    memory.clear()
+                charge(_STEPS_OF_A_NODE)
                 known = memory[term] = self._form(term)
         return known
 
@@ -114,9 +112,7 @@ class Normalizer:
 
     def bind(self, head: str, index: Sym, body: Callable[[Sym], Term], around: Term) -> Op:
         """A binder over the index's range, its variable named by the binders in `around`."""
-        depth = len(
-            {p.args[1] for p in subterms(around) if isinstance(p, Op) and p.head in BINDERS}
-        )
+        depth = len({binder.args[1] for binder in calls(around, *BINDERS)})
         low, high = self.ranges[index]
         variable = self._index("b", depth, low, high, (around,))
         return op(head, body(variable), variable, low, high)

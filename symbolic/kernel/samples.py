@@ -1,6 +1,6 @@
 """A few points of the domain, which tell the sign prover when to give up. They never prove."""
 
-from itertools import islice
+from itertools import cycle, islice
 from random import Random
 from typing import Any
 
@@ -19,16 +19,21 @@ _MAX_SYMBOLS = 12
 
 class Samples:
     def __init__(self, domain: Domain) -> None:
-        symbols = free_symbols(*domain)
-        is_cheap = len(symbols) <= _MAX_SYMBOLS and not any(symbol.shape for symbol in symbols)
-        found = islice(points(domain, symbols), _COUNT) if is_cheap else ()
-        self._points: list[dict[Sym, Any]] = [dict(point) for point in found]
-        if self._points:
-            self._points = [dict(self._points[k % len(self._points)]) for k in range(_COUNT)]
+        self._domain = domain
+        self._points: list[dict[Sym, Any]] | None = None
         self._values: dict[Term, list[Any]] = {}
 
+    def _drawn(self) -> list[dict[Sym, Any]]:
+        # Not a cached_property, whose lock in Python 3.11 would cross with that of the precision.
+        if self._points is None:
+            symbols = free_symbols(*self._domain)
+            is_cheap = len(symbols) <= _MAX_SYMBOLS and not any(symbol.shape for symbol in symbols)
+            found = islice(points(self._domain, symbols), _COUNT if is_cheap else 0)
+            self._points = list(map(dict, islice(cycle(found), _COUNT)))
+        return self._points
+
     def changes_sign(self, form: Form) -> bool:
-        totals = [arb(0)] * len(self._points)
+        totals = [arb(0)] * len(self._drawn())
         for monomial, coefficient in form.items():
             term = [arb(coefficient)] * len(totals)
             for atom, power in monomial:
@@ -39,13 +44,13 @@ class Samples:
 
     def _of(self, atom: Term) -> list[Any]:
         if atom not in self._values:
-            values = (self._at(atom, k) for k in range(len(self._points)))
+            values = (self._at(atom, k) for k in range(len(self._drawn())))
             self._values[atom] = [arb(v if isinstance(v, arb | fmpq) else "nan") for v in values]
         return self._values[atom]
 
     def _at(self, atom: Term, k: int) -> object:
         """A scalar that the domain doesn't mention is free; an index has no value."""
-        point = self._points[k]
+        point = self._drawn()[k]
         for symbol in atom.free - point.keys():
             if symbol.shape or symbol.role.startswith("index"):
                 return None

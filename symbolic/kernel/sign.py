@@ -3,6 +3,7 @@
 from enum import Flag
 from fractions import Fraction
 from functools import cache
+from typing import TYPE_CHECKING, Any
 
 
 class Sign(Flag):
@@ -16,13 +17,18 @@ class Sign(Flag):
     NONNEGATIVE = 6
     ANY = 7
 
+    if not TYPE_CHECKING:  # Flag's own operators are slow, and the sign prover does little else
+        __hash__ = object.__hash__
+        __and__, __or__ = cache(Flag.__and__), cache(Flag.__or__)
+        __contains__ = cache(Flag.__contains__)
+
 
 RELATIONS = {"gt": Sign.POSITIVE, "ge": Sign.NONNEGATIVE, "eq": Sign.ZERO, "ne": Sign.NONZERO}
 EXACT = {Sign.NEGATIVE: -1, Sign.ZERO: 0, Sign.POSITIVE: 1}
 
 
-def sign_of(number: object) -> Sign:
-    return Sign.ZERO if not number else Sign.POSITIVE if number > 0 else Sign.NEGATIVE  # type: ignore[operator]
+def sign_of(number: Any) -> Sign:
+    return Sign.ZERO if not number else Sign.POSITIVE if number > 0 else Sign.NEGATIVE
 
 
 def _union(signs: list[Sign]) -> Sign:

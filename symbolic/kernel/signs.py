@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cached_property, reduce
+from functools import reduce
 from itertools import count
 from math import lcm
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -51,6 +51,7 @@ class Signs:
         self._inequalities: dict[Term, list[Fact]] = {}
         self._steps = 0
         self.busy = False
+        self.samples = Samples(n.domain)
 
     def forget(self) -> None:
         self._known.clear()
@@ -60,7 +61,7 @@ class Signs:
         sign = self._termwise(form)
         if sign in EXACT:
             return sign
-        return sign & self._remembered(frozenset(form.items()), lambda: self._search(form, depth))
+        return sign & self._remembered(forms.frozen(form), lambda: self._search(form, depth))
 
     def of_atom(self, atom: Term) -> Sign:
         return self._known.get(atom) or self._remembered(atom, lambda: self._of_atom(atom))
@@ -142,13 +143,13 @@ class Signs:
             with suppress(Unsupported):
                 sign &= method(form, depth)
             is_spent = self._steps > _STEPS
-            if sign in EXACT or is_spent or (method == self._in_box and self.changes_sign(form)):
+            if (
+                sign in EXACT
+                or is_spent
+                or (method == self._in_box and self.samples.changes_sign(form))
+            ):
                 break
         return sign
-
-    @cached_property
-    def changes_sign(self) -> Callable[[Form], bool]:
-        return Samples(self._n.domain).changes_sign
 
     def _of_sum(self, form: Form, depth: int) -> Sign:
         """Σf + c has the sign that f + c/count has at every index."""
@@ -363,8 +364,8 @@ def _slackened(
     form: Form, atom: Term, step: int, low: Bound | None, high: Bound | None
 ) -> Iterator[Form]:
     """Positive multiples of the form, with atom^(1/step) as low + u, high − v, or a mean."""
-    beside = [forms.atoms(f) for f in (form, *(b.value for b in (low, high) if b))]
-    taken = {a.name for atoms in beside for a in atoms if isinstance(a, Sym)}
+    beside = (form, *(bound.value for bound in (low, high) if bound))
+    taken = {symbol.name for f in beside for a in forms.atoms(f) for symbol in a.free}
     names = (name for k in count() if (name := f"s{k}") not in taken)
 
     def slack(strict: bool) -> Form:

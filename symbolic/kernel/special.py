@@ -51,10 +51,6 @@ _SINES = {  # of multiples of π
 }
 
 
-def _leads_negative(form: Form) -> bool:
-    return bool(form) and next(forms.ordered(form))[1] < 0
-
-
 def _shifted(n: Normalizer, x: Form) -> tuple[Term, list[Term], int]:
     """The least x + k that is positive, the whole steps between it and x, and their direction.
 
@@ -115,7 +111,7 @@ def besseli(n: Normalizer, order: Form, x: Form) -> Form:
         if k < 0:
             return besseli(n, forms.constant(-k), x)
         sign = n.signs.of(x)
-        if sign is Sign.NEGATIVE or (sign is not Sign.POSITIVE and _leads_negative(x)):
+        if sign is Sign.NEGATIVE or (sign is not Sign.POSITIVE and forms.leading(x) < 0):
             return forms.scale(n.unknown("besseli", order, forms.scale(x, -1)), (-1) ** k)
     return n.unknown("besseli", order, x)
 
@@ -127,7 +123,7 @@ def besselk(n: Normalizer, order: Form, x: Form) -> Form:
 
 def erf(n: Normalizer, x: Form) -> Form:
     x = fractions.lowest_terms(x)
-    if _leads_negative(x):
+    if forms.leading(x) < 0:
         return forms.scale(n.unknown("erf", forms.scale(x, -1)), -1)
     return n.unknown("erf", x) if x else {}
 
@@ -155,7 +151,7 @@ def _inverse(
         for guess in _solutions(n, x, forward, guesses):
             if n.holds(branch(guess)):
                 return n.form(guess)
-        if odd and _leads_negative(x):
+        if odd and forms.leading(x) < 0:
             return forms.scale(n.unknown(head, forms.scale(x, -1)), -1)
         return n.unknown(head, x)
 
@@ -202,7 +198,7 @@ def _times_exp(u: Term) -> Term:
 def _sine_and_cosine(n: Normalizer, angle: Form) -> tuple[Form, Form]:
     angle = fractions.cancelled(angle)
     if _is_acute(n, angle):
-        sign = -1 if _leads_negative(angle) else 1
+        sign = -1 if forms.leading(angle) < 0 else 1
         turned = forms.scale(angle, sign)
         return forms.scale(n.unknown("sin", turned), sign), n.unknown("cos", turned)
     sine: Form = {}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from flint import fmpq, fmpq_poly
@@ -14,12 +15,14 @@ from symbolic.kernel.entries import contraction, unrolled
 from symbolic.kernel.forms import Form, Monomial
 from symbolic.shapes import shape
 from symbolic.terms import BINDERS, Num, Op, Sym, Term, add, as_integer, exp, is_op, log, mul, op
-from symbolic.trees import has_head, substitute, subterms
+from symbolic.trees import calls, has_head, substitute, subterms
 
 if TYPE_CHECKING:
     from symbolic.kernel.normal import Normalizer
 
 _MAX_SUMMED_POWER = 30
+_MAX_SHORT = 2000
+_MAX_UNROLLED = 20_000  # in nested series together
 
 
 def of_binder(n: Normalizer, binder: Op) -> Form:
@@ -52,11 +55,28 @@ def _stays_unopened(term: Term) -> bool:
 
 
 def _is_short_series(body: Term, variable: Sym, low: Term, high: Term) -> bool:
-    entries = (p for p in subterms(body) if isinstance(p, Op) and p.head in ("index", "delta"))
+    entries = calls(body, "index", "delta")
     subscripts = (p.args[1:] if p.head == "index" else p.args for p in entries)
     of_entries = any(variable in index.free for indices in subscripts for index in indices)
+    if as_integer(low) is None or as_integer(high) is None:
+        return False
+    length = _length(low, high)
+    return length <= (1 if of_entries else _MAX_SHORT) and length * _repeats(body) <= _MAX_UNROLLED
+
+
+def _length(low: Term, high: Term) -> int:
     first, last = as_integer(low), as_integer(high)
-    return first is not None and last is not None and last - first < (1 if of_entries else 2000)
+    return 1 if first is None or last is None else last - first + 1
+
+
+@lru_cache(maxsize=1 << 8)
+def _repeats(term: Term) -> int:
+    """How often the innermost body is written, once the short series in the term are."""
+    if not isinstance(term, Op) or not has_head(term, "sum", "product"):
+        return 1
+    inner = max(map(_repeats, term.args))
+    whole = inner * _length(*term.args[2:]) if is_op(term, "sum", "product") else inner
+    return whole if whole <= _MAX_UNROLLED else inner
 
 
 def _unopened(n: Normalizer, binder: Op) -> Form:
@@ -77,7 +97,7 @@ def _unopened(n: Normalizer, binder: Op) -> Form:
         if name not in atom.free and binder.head != "product" and n.is_nonzero(atom)
     }
     form = forms.multiply(form, forms.from_powers({a: -e for a, e in outside.items()}))
-    lead = fmpq(1) if binder.head == "product" else next(forms.ordered(form))[1]
+    lead = fmpq(1) if binder.head == "product" else forms.leading(form)
     whole = op(binder.head, inner.written(forms.scale(form, 1 / lead)), name, low, high)
     return forms.multiply(forms.from_powers(outside, lead), n.atom(whole))
 
@@ -159,8 +179,8 @@ def _over_all_entries(n: Normalizer, body: Term, index: Sym) -> Form | None:
     low, high = n.ranges[index]
     sizes = {
         n.canonical(shape(part.args[0])[0])
-        for part in subterms(body)
-        if isinstance(part, Op) and part.head == "index" and part.args[1:] == (index,)
+        for part in calls(body, "index")
+        if part.args[1:] == (index,)
     }
     if len(sizes) != 1 or (size := sizes.pop()) is not n.canonical(high + 1):
         return None

@@ -7,15 +7,17 @@ holds at all of them. The kernel imports this module, so this module must not im
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from fractions import Fraction
 from functools import cache, lru_cache, partial
+from itertools import islice
 from typing import Any, Self, TypeAlias
 
-from flint import arb, fmpq
+from flint import arb, ctx, fmpq
 
-from symbolic.budget import spend
-from symbolic.conditions import nonnegative, nonzero, positive
-from symbolic.functions import FUNCTIONS
+from symbolic.budget import charge, spend
+from symbolic.conditions import COMPARISONS, nonnegative, nonzero, positive
+from symbolic.functions import FUNCTIONS, unfolded
 from symbolic.numeric import infinite, tensors
 from symbolic.numeric.scalars import (
     Scalar,
@@ -48,6 +50,9 @@ MAX_ITERATIONS = 1_000_000
 
 _CONSTANTS = {"pi": arb.pi, "e": arb.const_e, "euler_gamma": arb.const_euler}
 _SLOTS = Sym("first", role="slot"), Sym("second", role="slot")
+_MAX_SLOW_BITS = 1000
+_BATCH = 1024
+_MAX_CHARGED = 20  # the nodes of a long body are mostly shared or constant
 _VAST = 2**62
 _ZERO, _HALF = fmpq(0), fmpq(1, 2)
 
@@ -71,15 +76,16 @@ class Scope:
     invariant parts of a loop cost nothing.
     """
 
-    __slots__ = ("known", "outer", "point")
+    __slots__ = ("known", "outer", "point", "repeats")
 
-    def __init__(self, point: Point, outer: Scope | None = None) -> None:
-        self.point, self.outer = point, outer
+    def __init__(self, point: Point, outer: Scope | None = None, repeats: int = 1) -> None:
+        """`repeats` counts the scopes like this one that the loops around it make."""
+        self.point, self.outer, self.repeats = point, outer, repeats
         self.known: dict[Term, Outcome] = {}
 
-    def within(self, point: Point) -> Self:
+    def within(self, point: Point, times: int = 1) -> Self:
         spend()
-        return type(self)(point, self)
+        return type(self)(point, self, self.repeats * times)
 
     def outcome(self, term: Term) -> Outcome:
         result = self.known.get(term)
@@ -105,7 +111,7 @@ class Scope:
 
     def compute(self, term: Term) -> Value:
         if isinstance(term, Num):
-            return rational(term.value)
+            return rational(term.plain)
         if isinstance(term, Sym):
             return self._symbol(term)
         assert isinstance(term, Op)
@@ -159,26 +165,36 @@ class Scope:
 
     def steps(self, binder: Op) -> Iterator[Self]:
         """One scope for each value of a finite loop's variable."""
-        _, variable, *limits = binder.args
+        body, variable, *limits = binder.args
         assert isinstance(variable, Sym)
         low, high = map(whole, _gathered(map(self.outcome, limits)))
         # Books disagree on what a sum that runs backwards means.
-        if not -1 <= high - low < MAX_ITERATIONS:
+        if not 0 <= (count := high - low + 1) * self.repeats <= MAX_ITERATIONS:
             raise Unknown("a range is backwards or too long", lasting=True)
-        return (self.within({variable: fmpq(k)}) for k in range(low, high + 1))
+        charge(count * min(body.size, _MAX_CHARGED))
+        return (self.within({variable: fmpq(k)}, count) for k in range(low, high + 1))
 
     def _of_each(self, term: Op) -> list[Value]:
         return _gathered(scope.outcome(term.args[0]) for scope in self.steps(term))
 
+    def _combined(self, combine: Callable[..., Scalar], term: Op) -> Value:
+        """A loop's values, a batch at a time, so that they are never all in memory."""
+        values, result = (scope.value(term.args[0]) for scope in self.steps(term)), combine()
+        while batch := list(islice(values, _BATCH)):
+            result = entrywise(combine, result, *batch)
+        return result
+
     def _of_product(self, term: Op) -> Value:
-        return entrywise(tensors.product, *self._of_each(term))
+        return self._combined(tensors.product, term)
 
     def _of_sum(self, term: Op) -> Value:
         if any(map(infinite_sign, term.args[2:])):
             return self._of_integral(term)
-        if self.outer is not None and (split := _separated(term)) and any(self.steps(term)):
-            return self.value(split)
-        return entrywise(tensors.total, *self._of_each(term))
+        if self.outer is not None and (split := _separated(term)):
+            low, high = map(whole, _gathered(map(self.outcome, term.args[2:])))
+            if low <= high:
+                return self.value(split)
+        return self._combined(tensors.total, term)
 
     def _of_integral(self, term: Op) -> Value:
         body, *loop = term.args
@@ -222,7 +238,7 @@ class Scope:
 
     def _truth(self, condition: Term) -> bool | None:
         match condition:
-            case Op("gt" | "ge" | "lt" | "le" | "eq" | "ne" as relation, sides):
+            case Op(relation, sides) if relation in COMPARISONS:
                 return self._compare(relation, sides)
             case Op("and", conditions):
                 return every(map(self.truth, conditions))
@@ -330,24 +346,25 @@ def _recipe(head: str) -> tuple[tuple[Term, ...], Term | None]:
     """A function's domain and, if it has no enclosure, its definition, both in the slots."""
     function = FUNCTIONS[head]
     slots = _SLOTS[: function.arity]
-    direct = function.enclosure is not None or function.definition is None
-    return function.domain(*slots), None if direct else function.definition(*slots)  # type: ignore[misc]
+    return function.domain(*slots), None if function.enclosure else unfolded(Op(head, slots))
 
 
 def _call(term: Op, *arguments: Scalar) -> Scalar:
-    domain, definition = _recipe(term.head)
+    function, (domain, definition) = FUNCTIONS[term.head], _recipe(term.head)
     scope = Scope(dict(zip(_SLOTS, arguments, strict=False)))
     for condition in domain:
         if not (answer := scope.truth(condition)):
+            if (value := function.beyond(*arguments)) is not None:
+                return settled(value)
             written = dict(zip(_SLOTS, term.args, strict=False))
             _require(answer, term, partial(substitute, condition, written))
     if definition is not None:
         return scope.continuous(definition)
-    enclosure = FUNCTIONS[term.head].enclosure
-    try:
-        return settled(enclosure(*map(arb, arguments)) if enclosure else arb.nan())
-    except OverflowError:
-        raise Unknown("an order is too large", lasting=True) from None
+    assert function.enclosure
+    with suppress(OverflowError):
+        if ctx.prec <= _MAX_SLOW_BITS or not function.is_slow(*arguments):
+            return settled(function.enclosure(*map(arb, arguments)))
+    raise Unknown("an argument or order is too large", lasting=True)
 
 
 def _exp(_: Op, x: Scalar) -> Scalar:

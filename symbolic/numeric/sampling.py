@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, lru_cache, partial
 from itertools import count
+from math import prod
 from random import Random
 from typing import TypeAlias
 
@@ -16,10 +18,18 @@ from symbolic.budget import spend
 from symbolic.conditions import COMPARISONS, Domain, conjuncts
 from symbolic.numeric.enclosure import Scope
 from symbolic.numeric.lines import around, zeros
-from symbolic.numeric.scalars import Scalar, Undefined, Unknown, infinite_sign, precision, rational
+from symbolic.numeric.scalars import (
+    Scalar,
+    Undefined,
+    Unknown,
+    fraction,
+    infinite_sign,
+    precision,
+    rational,
+)
 from symbolic.numeric.tensors import Value, entries, entrywise, length
 from symbolic.terms import BINDERS, Num, Op, Sym, Term, by_order, is_op, op
-from symbolic.trees import has_head, sizes_of, subterms, variables
+from symbolic.trees import calls, has_head, sizes_of, substitute, subterms, variables
 
 Values: TypeAlias = dict[Sym, Value]
 Line: TypeAlias = Callable[[Fraction], Values]
@@ -34,29 +44,26 @@ def _numbers(text: str) -> tuple[Fraction, ...]:
 FRIENDLY = _numbers("1 2 1/2 3 -1 1/3 -2 1/4 3/2 -1/2 2/3 4 -3 3/4 5 1/5 -1/3 -3/2 -1/4 -2/3 0")
 WIDE = _numbers("7 -5 10 -10 1/10 -1/10 9/10 22/7 -17/3 37 -41 1/100 99/100 100 -100 1000 -1000")
 SIZES = (2, 3, 1, 4, 5)
+MAX_DRAWN = 250_000
+"""The entries of one symbol."""
+
+_COUNTS_FROM = {"identity": 0, "ones": 0, "delta": 0, "index": 1} | dict.fromkeys(
+    BINDERS - {"integral"}, 2
+)
 
 
 def counters(*terms: Term) -> set[Sym]:
     """The symbols that stand for a size, a loop's limit or an index, which are whole and ≥ 1."""
-    found: set[Sym] = set()
-    for part in subterms(Op("list", terms)):
-        match part:
-            case Sym(shape=counts) | Op("identity" | "ones" | "delta", counts):
-                pass
-            case Op("index", (_, *indices)):
-                counts = tuple(indices)
-            case Op(head, (_, _, *limits)) if head in BINDERS and head != "integral":
-                counts = tuple(limits)
-            case _:
-                counts = ()
-        found.update(*(term.free for term in counts))
+    found = sizes_of(symbol for term in terms for symbol in term.free)
+    for call in (call for term in terms for call in calls(term, *_COUNTS_FROM)):
+        found.update(*(count.free for count in call.args[_COUNTS_FROM[call.head] :]))
     return found
 
 
 def as_constant(value: Value) -> Term:
     if isinstance(value, list):
         return Op("list", tuple(map(as_constant, value)))
-    return value if isinstance(value, Term) else Num(Fraction(int(value.p), int(value.q)))
+    return value if isinstance(value, Term) else Num(fraction(value))
 
 
 class Sampler:
@@ -74,6 +81,10 @@ class Sampler:
         wanted = (wanted | sizes_of(wanted)) - self.fixed.keys()
         self.whole = wanted & (counters(*wanted, *self.conditions) | set(whole))
         self.symbols = sorted(wanted, key=lambda s: (s not in self.whole, s.order))
+        self._about = defaultdict[Sym, list[Term]](list)
+        for condition in self.conditions:
+            for symbol in condition.free:
+                self._about[symbol].append(condition)
 
     def stream(self, patience: int = 24) -> Iterator[Values]:
         """Distinct points, until `patience` tries in a row have given nothing new."""
@@ -108,7 +119,7 @@ class Sampler:
         return None
 
     def _guess(self, turn: _Turn) -> Values:
-        values, used = dict(self.fixed), set[Fraction]()
+        values, used = dict(self.fixed), set[tuple[int, int]]()
         for symbol in self.symbols:
             spend()
             if symbol in self.whole:
@@ -116,11 +127,21 @@ class Sampler:
                 continue
             scope = Scope(values)
             sides = tuple(length(scope.scalar(side), len(symbol.shape)) for side in symbol.shape)
-            own = tuple(c for c in self.conditions if _is_entrywise(c, symbol))
+            if prod(sides) > MAX_DRAWN:
+                raise Unknown("a symbol has too many entries", lasting=True)
+            # Without its name, a symbol shares its pool with all that have the same bounds.
+            nameless = Sym("", symbol.shape, symbol.symmetric)
+            own = tuple(
+                substitute(c, {symbol: nameless})
+                for c in self._about[symbol]
+                if _is_entrywise(c, symbol)
+            )
             sizes = tuple((s, values[s]) for s in self.symbols if s in self.whole) if own else ()
-            pool = _pool(symbol, own, sides, sizes, wide=turn.number >= 6 and turn.number % 2 == 0)
-            pick = partial(_pick, pool, used, turn)
-            definite = any(is_op(c, "posdef") and symbol in c.free for c in self.conditions)
+            pool = _pool(
+                nameless, own, sides, sizes, wide=turn.number >= 6 and turn.number % 2 == 0
+            )
+            pick = partial(next, _picks(pool, used, turn))
+            definite = any(is_op(c, "posdef") for c in self._about[symbol])
             if len(sides) == 2 and sides[0] == sides[1] and (symbol.symmetric or definite):
                 values[symbol] = _symmetric(sides[0], pick, definite)
             else:
@@ -128,7 +149,7 @@ class Sampler:
         return values
 
     def _size(self, symbol: Sym, values: Values, turn: _Turn) -> fmpq:
-        own = [c for c in self.conditions if symbol in c.free and c.free <= {symbol, *values}]
+        own = [c for c in self._about[symbol] if c.free <= {symbol, *values}]
         start = (
             turn.number // 2 if not values or turn.is_early else turn.random.randrange(len(SIZES))
         )
@@ -181,7 +202,7 @@ class _Turn:
 
 def _is_entrywise(condition: Term, symbol: Sym) -> bool:
     """Whether the condition bounds each of the symbol's entries, and nothing else."""
-    if symbol not in condition.free or not condition.free <= symbol.free:
+    if not condition.free <= symbol.free:
         return False
     return not symbol.shape or not has_head(condition, "posdef", "sum", "dot", "det", "trace")
 
@@ -202,19 +223,26 @@ def _pool(
     def admitted(numbers: Iterable[Fraction]) -> tuple[Fraction, ...]:
         return tuple(x for x in dict.fromkeys(numbers) if all(map(Scope(line(x)).truth, own)))
 
-    pool = admitted((*WIDE, *FRIENDLY[::3]) if wide else FRIENDLY)
+    pool = (*WIDE, *FRIENDLY[::3]) if wide else FRIENDLY
+    pool = admitted(pool) if own else pool
     if len(pool) < 4:
         pool = admitted((*pool, *around(_breaks(line, own))))
     return pool or FRIENDLY
 
 
-def _pick(pool: Sequence[Fraction], used: set[Fraction], turn: _Turn) -> fmpq:
-    fresh = [number for number in pool if number not in used] if len(used) < 99 else []
-    if not fresh:
-        return rational(turn.random.choice(pool))
-    number = fresh[min(turn.number, len(fresh) - 1)] if turn.is_early else turn.random.choice(fresh)
-    used.add(number)
-    return rational(number)
+def _picks(pool: Sequence[Fraction], used: set[tuple[int, int]], turn: _Turn) -> Iterator[fmpq]:
+    """Numbers that no other symbol or entry has, while there are any."""
+    fresh = [number for number in pool if number.as_integer_ratio() not in used]
+    while fresh:
+        last = len(fresh) - 1
+        number = fresh.pop(
+            min(turn.number, last) if turn.is_early else turn.random.randint(0, last)
+        )
+        used.add(number.as_integer_ratio())
+        yield rational(number)
+    numbers = list(map(rational, pool))
+    while True:
+        yield turn.random.choice(numbers)
 
 
 def _filled(sides: tuple[int, ...], pick: Callable[[], fmpq]) -> Value:
@@ -324,5 +352,5 @@ def _landmarks(terms: tuple[Term, ...]) -> tuple[Fraction, ...]:
     """The sizes of the rational constants that occur."""
     scope = Scope({})
     values = (scope.outcome(part) for part in subterms(Op("list", terms)) if not part.free)
-    found = {abs(Fraction(int(x.p), int(x.q))) for x in values if isinstance(x, fmpq)}
+    found = {abs(fraction(x)) for x in values if isinstance(x, fmpq)}
     return tuple(sorted(found, reverse=True)[:6])

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 
 from flint import arb, ctx, fmpq
 
+from symbolic.budget import spend
 from symbolic.terms import INFINITY, Num, Op, Term
 
 Scalar: TypeAlias = Any
@@ -23,8 +24,13 @@ _precision_lock = RLock()
 
 @contextmanager
 def precision(bits: int) -> Iterator[None]:
-    with _precision_lock, ctx.workprec(bits):
-        yield
+    while not _precision_lock.acquire(timeout=0.05):
+        spend()
+    try:
+        with ctx.workprec(bits):
+            yield
+    finally:
+        _precision_lock.release()
 
 
 class Undefined(Exception):

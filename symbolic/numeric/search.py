@@ -8,6 +8,7 @@ from itertools import islice, product
 
 from flint import fmpq
 
+from symbolic.budget import Meter
 from symbolic.conditions import Domain
 from symbolic.numeric.aims import aims, isolated
 from symbolic.numeric.enclosure import Outcome, Scope
@@ -24,6 +25,7 @@ _FIRST = 4
 _MAX_AIMS = 40
 _CONSTANT_BITS = 10_000
 _MAX_DOUBTS = 4
+_MAX_STEPS = 400_000  # in loops; no further evaluation is begun after so many
 _MAX_NUMBERS = 400
 """A point of n numbers earns about this many tries, divided by n."""
 
@@ -63,25 +65,24 @@ def counterexample(
     claim = op("list", left, right)
     slow = has_head(claim, "integral", "infinity")
     agreed, seen = 0, set()
-    for values, kind in _candidates(sampler, claim, min(tries, 6) if slow else tries):
-        if (key := repr(values)) in seen:
-            continue
-        seen.add(key)
-        high = HIGH_BITS if agreed < 2 and not slow else MIDDLE_BITS
-        is_lone = not claim.free and not slow and claim.size < 30  # such as tanh(1000) = 1
-        for bits in (LOW_BITS, high, *[_CONSTANT_BITS] * is_lone):
-            differ, *sides = _compared(left, right, kind(values), bits)
+    with Meter() as meter:
+        for values, kind in _candidates(sampler, claim, min(tries, 6) if slow else tries):
+            if (key := repr(values)) in seen:
+                continue
+            seen.add(key)
+            ladder = [(kind, LOW_BITS)]
+            if tries >= _FIRST:
+                ladder.append((kind, HIGH_BITS if agreed < 2 and not slow else MIDDLE_BITS))
+                if not claim.free and not slow and claim.size < 30:  # such as tanh(1000) = 1
+                    ladder.append((kind, _CONSTANT_BITS))
+                if kind is Scope and len(seen) - agreed <= _MAX_DOUBTS:
+                    ladder.append((ExactScope, MIDDLE_BITS))
+            differ, *sides = _climbed(left, right, values, ladder, meter)
             if differ:
                 return Counterexample(_as_terms(values), *sides)
-            if tries < _FIRST or any(isinstance(s, Unknown) and s.lasting for s in sides):
+            agreed += differ is False
+            if meter.steps > _MAX_STEPS:
                 break
-        else:
-            # A divisor that stays too near zero to tell may be zero exactly, like log 4 − 2 log 2.
-            if differ is None and kind is Scope and len(seen) - agreed <= _MAX_DOUBTS:
-                differ, *sides = _compared(left, right, ExactScope(values), MIDDLE_BITS)
-                if differ:
-                    return Counterexample(_as_terms(values), *sides)
-        agreed += differ is False
     return Agreement(agreed)
 
 
@@ -107,12 +108,24 @@ def _as_terms(values: Values) -> dict[Sym, Term]:
     return {symbol: as_constant(value) for symbol, value in values.items()}
 
 
-def _compared(
-    left: Term, right: Term, scope: Scope, bits: int
+def _climbed(
+    left: Term, right: Term, values: Values, ladder: list[tuple[type[Scope], int]], meter: Meter
 ) -> tuple[bool | None, Outcome, Outcome]:
-    with precision(bits):
-        sides = scope.outcome(left), scope.outcome(right)
-        return _differ(*sides), *sides
+    """Compare the sides at one point ever more carefully, for as long as that may tell more."""
+    differ = None
+    for kind, bits in ladder:
+        # Only a divisor that stays too near zero to tell, like log 4 − 2 log 2, needs the kernel.
+        if differ is False and kind is not ladder[0][0]:
+            break
+        with precision(bits):
+            scope = kind(values)
+            sides = scope.outcome(left), scope.outcome(right)
+            differ = _differ(*sides)
+        is_exact = all(isinstance(number, fmpq) for number in entries(list(sides)))
+        is_hopeless = any(isinstance(side, Unknown) and side.lasting for side in sides)
+        if differ or is_exact or is_hopeless or meter.steps > _MAX_STEPS:
+            break
+    return differ, *sides
 
 
 def _differ(left: Outcome, right: Outcome) -> bool | None:

@@ -114,8 +114,12 @@ def _matrix(value: Value) -> Any:
     rows = _rows(value, square=True)
     if len(rows) > MAX_ORDER:
         raise Unknown("a matrix is too large", lasting=True)
-    exact = len(rows) <= MAX_EXACT_ORDER and all(type(x) is fmpq for x in entries(rows))
-    return fmpq_mat(rows) if exact else arb_mat(rows)
+    return _kind([rows])(rows)
+
+
+def _kind(matrices: list[Value]) -> Any:
+    is_small = max(map(len, matrices)) <= MAX_EXACT_ORDER
+    return fmpq_mat if is_small and all(type(x) is fmpq for x in entries(matrices)) else arb_mat
 
 
 def transpose(value: Value) -> Value:
@@ -127,8 +131,13 @@ def transpose(value: Value) -> Value:
 def _times(right: Value, left: Value) -> Value:
     if rank(right) == 1:
         return [dot(row, right) for row in _rows(left)]
-    columns = transpose(_rows(right))
-    return [[dot(row, column) for column in columns] for row in _rows(left)]
+    if len(_rows(left)[0]) != len(_rows(right)):
+        raise misfit()
+    if len(left) * len(right) * len(right[0]) > MAX_ORDER**3:
+        raise Unknown("a matrix is too large", lasting=True)
+    spend()
+    kind = _kind([left, right])
+    return entrywise(settled, (kind(left) * kind(right)).tolist())
 
 
 def determinant(value: Value) -> Scalar:
@@ -152,6 +161,8 @@ def is_positive_definite(value: Value, symmetric: bool) -> bool | None:
     rows = _rows(value, square=True) if type(value) is list else [[value]]
     pairs = ((rows[i][j], rows[j][i]) for i in range(len(rows)) for j in range(i))
     mirrored = symmetric or every(a is b or compare("eq", a, b) for a, b in pairs)
+    if all(2 * row[i] > sum(map(abs, row)) for i, row in enumerate(rows)):
+        return mirrored  # by Gershgorin's circles
     while rows and mirrored is not False:
         spend()
         (pivot, *top), *others = rows

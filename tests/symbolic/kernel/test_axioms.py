@@ -4,7 +4,6 @@ from itertools import islice
 
 import pytest
 
-from symbolic.decide import prove
 from symbolic.functions import FUNCTIONS
 from symbolic.kernel import context
 from symbolic.kernel.axioms import AXIOMS
@@ -23,14 +22,14 @@ SCOPE = Scope.of(
 
 
 @pytest.mark.parametrize("axiom", AXIOMS, ids=lambda axiom: axiom.name)
-def test_an_axiom_holds_at_many_points_and_the_kernel_applies_it(axiom):
+def test_an_axiom_holds_at_many_points_and_the_kernel_applies_it(axiom, proves):
     domain = read_conditions(axiom.conditions, SCOPE) if axiom.conditions else ()
     for statement in read_conditions(axiom.statement, SCOPE):
         if statement.head == "eq":
             found = counterexample(*statement.args, domain, tries=8)
             assert not isinstance(found, Counterexample)
             assert found.points > 0
-            assert prove(*statement.args, domain).reason is None
+            assert proves(*statement.args, domain)
         else:
             sample = islice(points(domain, free_symbols(statement)), 12)
             verdicts = {truth(statement, point, 256) for point in sample}

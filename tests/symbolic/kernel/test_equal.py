@@ -4,7 +4,6 @@ from fractions import Fraction
 
 import pytest
 
-from symbolic.decide import prove
 from symbolic.kernel import context, monotone
 from symbolic.kernel.forms import to_term
 from symbolic.kernel.normal import Normalizer
@@ -119,6 +118,12 @@ TRUE = [
     ("inv([[a, b], [0, 1]])[1, 2]", "-b/a", "a > 0"),
     ("det(T)", "T[1, 1]*T[2, 2] - T[2, 1]^2", ""),
     ("inv(T)[1, 1]", "T[2, 2]/det(T)", "T positive definite"),
+    ("tr(A)/d", "1", "tr(A) = d"),
+    ("det([[2, 1], [1/2, 3]])", "11/2", ""),
+    ("choose(x, 2)", "x*(x - 1)/2", ""),
+    ("choose(3, 5) + choose(-1/2, 2)", "3/8", ""),
+    ("(x + 2*y)^5", "(x + 2*y)^3*(2*y + x)^2", ""),
+    ("exp((x^3 + y)/(x + 1))", "exp(x^2 - x + 1)*exp((y - 1)/(x + 1))", "x > 0"),
 ]
 
 FALSE = [
@@ -156,6 +161,9 @@ FALSE = [
     ("tr(A*S*M)", "tr(S*A*M)", ""),
     ("det(-A)", "det(A)", ""),
     ("inv(A + S)", "inv(A) + inv(S)", PD),
+    ("abs(x)", "-x", "x^2 = x"),
+    ("det(A + outer(abs(m), abs(m)))", "det(A + outer(m, m))", ""),
+    ("product(m*j^2, j, 1, n)", "product(2*m*j, j, 1, n)", "j = 2, n in naturals"),
 ]
 
 
@@ -165,21 +173,41 @@ def claim(left, right, assumed):
 
 
 @pytest.mark.parametrize("case", TRUE, ids=lambda case: case[0])
-def test_a_true_identity_is_proved_and_has_no_counterexample(case):
+def test_a_true_identity_is_proved_and_has_no_counterexample(case, proves):
     left, right, domain = claim(*case)
-    assert prove(left, right, domain).reason is None
+    assert proves(left, right, domain)
     assert not isinstance(counterexample(left, right, domain, tries=4), Counterexample)
 
 
 @pytest.mark.parametrize("case", FALSE, ids=lambda case: case[0])
-def test_a_near_miss_is_not_proved_and_has_a_counterexample(case):
-    assert prove(*claim(*case)).verdict == "undecided"
+def test_a_near_miss_is_not_proved_and_has_a_counterexample(case, proves):
+    assert not proves(*claim(*case))
     assert isinstance(counterexample(*claim(*case)), Counterexample)
 
 
-def test_an_entry_must_exist_and_a_range_must_not_run_backwards():
-    assert prove(*claim("u[3] - u[3]", "0", "")).verdict == "undecided"
-    assert prove(*claim("sum(1, i, 1, n)", "n", "n integer")).verdict == "undecided"
+def test_an_entry_must_exist_and_a_range_must_not_run_backwards(proves):
+    assert not proves(*claim("u[3] - u[3]", "0", ""))
+    assert not proves(*claim("sum(1, i, 1, n)", "n", "n integer"))
+
+
+def test_an_assumption_says_nothing_of_a_bound_variable_of_the_same_name():
+    left, right, domain = claim("integral(m*x^2, x, 0, 1)", "integral(2*m*x, x, 0, 1)", "x = 2")
+    assert not context(domain).equal(left, right)
+
+
+@pytest.mark.parametrize("letter", "ijkn")
+def test_a_size_may_have_the_name_of_an_index(letter):
+    size = Sym(letter)
+    scope = Scope.of(Sym("u", (size,)), Sym("P", (size, size), symmetric=True))
+    assert context().equal(read("u^T P*P*P u", scope), read("tr(P*outer(P*u, P*u))", scope))
+
+
+def test_only_derivatives_by_a_vector_commute():
+    def is_symmetric(order, at):
+        return context().equal(call := op("apply", Sym("F"), order, at), op("transpose", call))
+
+    assert is_symmetric(2, SCOPE.lookup("m"))
+    assert not is_symmetric(1, SCOPE.lookup("M"))
 
 
 def test_a_fact_on_some_entries_says_nothing_of_the_others():
@@ -213,8 +241,8 @@ def test_a_slope_says_nothing_across_a_pole():
     assert Sign.NEGATIVE in monotone._by_slope(normalizer, term, 3)
 
 
-def test_nothing_is_proved_on_an_empty_domain():
-    assert prove(*claim("abs(x)", "x", "x > 1, x < 0")).verdict == "undecided"
+def test_nothing_is_proved_on_an_empty_domain(proves):
+    assert not proves(*claim("abs(x)", "x", "x > 1, x < 0"))
 
 
 SIGNS = [
@@ -245,6 +273,7 @@ SIGNS = [
     ("a - 1", "log(a) > 0", 1),
     ("2 - x + sqrt(4 + x^2)", "", 1),
     ("x", "x*(1 - x) < 0", None),
+    ("x", "x*(1 - x) = 0", None),
     ("sum(u)", "u > -1", None),
     ("cos(1 - 2*x)", "-pi/2 < 1 - 2*x < pi/2", 1),
     ("x", "exp(-1) < x < e", 1),
