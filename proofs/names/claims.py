@@ -10,14 +10,7 @@ from proofs.names.definitions import definition_in, in_slots
 from proofs.names.functions import with_own_number
 from proofs.names.scope import Assumption, ClaimScope, Definition
 from symbolic.conditions import Domain
-from symbolic.reading import (
-    Chain,
-    ReadError,
-    by_spelling,
-    conditions,
-    entry,
-    spelling,
-)
+from symbolic.reading import Chain, ReadError, by_spelling, conditions, entry, spelling
 from symbolic.reading.algebra import fits
 from symbolic.reading.cursor import heads
 from symbolic.reading.resolver import Resolver

@@ -13,14 +13,7 @@ from symbolic.reading.alphabet import GREEK
 from symbolic.reading.cursor import Cursor
 from symbolic.reading.resolver import Resolver
 from symbolic.reading.symbols import CONSTANTS
-from symbolic.reading.tree import (
-    Group,
-    Head,
-    Item,
-    Sum,
-    factors_of,
-    lone_head,
-)
+from symbolic.reading.tree import Group, Head, Item, Sum, factors_of, lone_head
 from symbolic.shapes import shape
 from symbolic.terms import Op, Sym, Term, is_op
 from symbolic.trees import free_symbols, subterms

@@ -10,18 +10,11 @@ from proofs.names.family import unsquared
 from symbolic.reading import algebra, symbols
 from symbolic.reading.algebra import Mismatch
 from symbolic.reading.cursor import Cursor
+from symbolic.reading.letters import is_one_symbol
 from symbolic.reading.resolver import Resolver
 from symbolic.reading.source import Span
 from symbolic.reading.tokens import Token
-from symbolic.reading.tree import (
-    TRANSPOSES,
-    Factor,
-    Group,
-    Head,
-    Layout,
-    factors_of,
-    lone_text,
-)
+from symbolic.reading.tree import TRANSPOSES, Factor, Group, Head, Layout, factors_of, lone_text
 from symbolic.terms import Num, Op, Sym, Term, is_op, parts
 
 if TYPE_CHECKING:
@@ -230,5 +223,16 @@ def _leibniz(
         body = resolver.product(Cursor(above[1:]))
         if body in resolver.unknown and body not in variables:
             raise Mismatch(f"nothing says how `{body}` depends on `{variables[0]}`")
+        _take_point(resolver, variables, cursor)
         return _differentiated(body, variables)
     return _applied(resolver, variables, cursor)
+
+
+def _take_point(resolver: Resolver, variables: list[Term], cursor: Cursor) -> None:
+    """The θ of dF/dθ (θ) is where it is taken, and no factor."""
+    group = cursor.brackets("(")
+    if group is None or len(group.items) != 1 or not is_one_symbol(group.items[0]):
+        return
+    if {*variables} != {resolver.only(group)} or cursor.take().scripts:
+        point = resolver.source.quote(group.items[0])
+        raise resolver.source.ambiguous(group, f"the derivative at {point}", f"times {point}")

@@ -44,9 +44,10 @@ class FamilyNames:
         return members.pop() if len(members) == 1 else None
 
     def is_natural(self, term: Term) -> bool:
-        """Whether the term is free of η and of the ordinary symbols."""
+        """Whether the term is free of η and of the ordinary symbols, and of their like: η′, λ₀."""
         others = {*parts(self.eta, "list"), *self.ordinary} - set(parts(self.theta, "list"))
-        return others.isdisjoint(symbol.but(member=0) for symbol in term.free)
+        names = {other.name for other in others if isinstance(other, Sym)}
+        return not any(s.name in names or s.name.rpartition("_")[0] in names for s in term.free)
 
     def leaves_open(self, given: Term) -> bool:
         """Whether these parameters are too few to fix a member, as μ₁ alone is for the normal."""

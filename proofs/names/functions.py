@@ -106,6 +106,9 @@ def role_function(
     is_symbol = any(scope.lookup(name) is not None for name in (head.spelling, head.name))
     if is_symbol and not (group and head.name not in scope.parameters):
         return None
+    is_labelled = head.label in ("n", "N", "x", "X", "F") and Sym(head.label) not in scope.sizes()
+    if function is roles.FISHER and group and is_labelled:
+        raise resolver.source.ambiguous(head, "a Fisher information", f"besseli({head.label}, …)")
     if head.subscripts and not _is_entry(scope, function, head):
         return None
     if function is roles.FISHER and group is None and _is_identity(scope, head):

@@ -14,14 +14,7 @@ from proofs.names import functions, laws
 from symbolic.reading.algebra import Mismatch
 from symbolic.reading.cursor import Cursor
 from symbolic.reading.resolver import Resolver
-from symbolic.reading.tree import (
-    Group,
-    Head,
-    Item,
-    Node,
-    lone_head,
-    lone_text,
-)
+from symbolic.reading.tree import Group, Head, Item, Node, lone_head, lone_text
 from symbolic.terms import Sym, Term, op
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ from symbolic.reading import algebra
 from symbolic.reading.algebra import Mismatch, rank
 from symbolic.reading.cursor import Cursor
 from symbolic.reading.resolver import Resolver
-from symbolic.reading.source import Span
+from symbolic.reading.source import Located
 from symbolic.reading.tree import (
     Factor,
     Group,
@@ -35,6 +35,7 @@ SAMPLE_ROLE = "sample"
 
 NAMES = ("E", "Var", "var", "V", "Cov", "cov")
 _USUAL_VARIABLES = ("x", "z", "y", "k")
+_LOOK_RANDOM = (*_USUAL_VARIABLES, *"XYZTN")
 
 
 def moment(scope: ClaimScope, resolver: Resolver, head: Head, cursor: Cursor) -> Term | None:
@@ -45,35 +46,20 @@ def moment(scope: ClaimScope, resolver: Resolver, head: Head, cursor: Cursor) ->
     if not (cursor.beside() if is_styled else group and (head.name != "V" or group.bracket == "[")):
         return None
     under, name = _under(scope, resolver, head)
-    written: list[Node] = [group] if group else [*cursor.rest()]
-    if scope.family and scope.family.sample is not None and not is_op(under, "law"):
-        variable = scope.family.sample
-        letters = {each for each in names_in(*written) if name and each.lower() != name.lower()}
-        if clash := sorted(each for each in letters if scope.lookup(each) is variable):
-            raise Mismatch(f"`{name}` is the sample here, so `{clash[0]}` needs another letter")
-    else:
-        name = name or _variable_in(under, written)
-        variable = sample_of(scope, under).but(name=name, role=SAMPLE_ROLE)
+    name, variable = _variable(scope, under, name, [group] if group else [*cursor.rest()])
     _check_reach(resolver, head, cursor, variable)
     outer = resolver.scope
     resolver.scope = outer.binding(dict.fromkeys(name and (name, name.upper()), variable))
-    bodies = [resolver.term(item) for item in group.items] if group else [resolver.product(cursor)]
+    read = [resolver.term(item) for item in group.items] if group else [resolver.product(cursor)]
     resolver.scope = outer
-    # A name that was defined earlier, such as p(x|z), may hold the variable too.
-    earlier = (outer.lookup(name) or Sym(name)) if name else None
-    if isinstance(earlier, Sym) and any(earlier in body.free for body in bodies):
-        if shape(earlier) != shape(variable):
-            raise Mismatch(f"`{name}` is {algebra.described(earlier)} elsewhere, but not here")
-        bodies = [substitute(body, {earlier: variable}) for body in bodies]
-    if any(s.role == SAMPLE_ROLE and s is not variable for body in bodies for s in body.free):
-        raise Mismatch("an expectation inside another can't be read")
+    bodies = [_body(resolver, algebra.column(body), name, variable) for body in read]
     scripts = head.rest + (cursor.take().scripts if group else [])
     mean = partial(quantities.expectation, under=under)
     match head.name, bodies:
         case "E", [body]:
-            value = mean(algebra.column(body))
+            value = mean(body)
         case _, [body, *others] if head.name != "E" and all(other is body for other in others):
-            value = quantities.covariance(algebra.column(body), under)
+            value = quantities.covariance(body, under)
         case "Cov" | "cov", [first, second] if group and group.separators == [","]:
             value = mean(algebra.outer(first, second)) - algebra.outer(mean(first), mean(second))
         case _:
@@ -89,17 +75,14 @@ def _check_reach(resolver: Resolver, head: Head, cursor: Cursor, variable: Term)
         is_raised = any(script.kind == "^" for script in first.scripts)
         goes_on = others and not others[0].operator and _is_random(others[0], variable)
         is_unclear, last = is_sum and (is_raised or goes_on), others[0] if goes_on else first
-        taken = Span(group.start, group.end)
+        taken: Located = group
     else:
         # A constant factor may stand inside a mean or outside it, but not so with a variance.
         is_bare = head.name != "E" and not cursor.brackets()
         is_unclear = is_bare and any(factor.operator for factor in cursor.rest())
-        taken, last = Span(first.start, first.end), cursor.factors[-1]
+        taken, last = first, cursor.factors[-1]
     if is_unclear:
-        quote = resolver.source.quote
-        name, rest = quote(head), quote(Span(taken.end, last.end))
-        inside, apart = f"{name}[{quote(first, last)}]", f"{name}[{quote(taken)}]{rest}"
-        raise resolver.source.ambiguous(Span(head.start, last.end), inside, apart)
+        raise resolver.source.unclear(head, taken, last, "[]")
 
 
 def _is_random(factor: Factor, variable: Term) -> bool:
@@ -107,6 +90,23 @@ def _is_random(factor: Factor, variable: Term) -> bool:
     names = {name.lower() for name in names_in(factor)} if isinstance(factor.atom, Group) else set()
     samples = (part.name.lower() for part in parts(variable, "list") if isinstance(part, Sym))
     return not names.isdisjoint({"t", *samples})
+
+
+def _body(resolver: Resolver, body: Term, name: str, variable: Term) -> Term:
+    """The body with the variable also where an earlier definition, such as p(x|z), brought it."""
+    earlier = (resolver.scope.lookup(name) or Sym(name)) if name else None
+    if isinstance(earlier, Sym) and earlier in body.free:
+        if shape(earlier) != shape(variable):
+            raise Mismatch(f"`{name}` is {algebra.described(earlier)} elsewhere, but not here")
+        body = substitute(body, {earlier: variable})
+    if any(symbol.role == SAMPLE_ROLE and symbol is not variable for symbol in body.free):
+        raise Mismatch("an expectation inside another can't be read")
+    # Whoever writes Var[Y] or E[x̄] takes it for random, though here it would be a constant.
+    is_constant = body.free.isdisjoint(parts(variable, "list"))
+    for symbol in resolver.unknown_in(body.free) if is_constant else ():
+        if symbol.name.partition("_")[0] in _LOOK_RANDOM or symbol.mark in ("hat", "bar"):
+            raise Mismatch(f"nothing here is random: the sample is called `{name or 'x'}`")
+    return body
 
 
 def _under(scope: ClaimScope, resolver: Resolver, head: Head) -> tuple[Term, str]:
@@ -134,14 +134,21 @@ def _under(scope: ClaimScope, resolver: Resolver, head: Head) -> tuple[Term, str
     return under, next((d.parameters[0].name for d in defined if d.parameters), "")
 
 
-def _variable_in(law: Term, body: list[Node]) -> str:
-    """The one usual letter for a sample that the body has and the law's parameters don't."""
-    written = {name.lower() if name in "XZY" else name for name in names_in(*body)}
-    free = [name for name in _USUAL_VARIABLES if Sym(name) not in law.free]
-    found = [name for name in free if name in written]
-    if len(found) != 1:
-        raise Mismatch("say which symbol is random, as in E_{z ~ P}")
-    return found[0]
+def _variable(scope: ClaimScope, law: Term, name: str, body: list[Node]) -> tuple[str, Term]:
+    """What is random. Unnamed, it is the one usual letter that the body has and the law hasn't."""
+    written = set(names_in(*body))
+    if scope.family and (sample := scope.family.sample) is not None and not is_op(law, "law"):
+        for other in sorted(written) if name else ():
+            if other.lower() != name.lower() and scope.lookup(other) is sample:
+                raise Mismatch(f"`{name}` is the sample here, so `{other}` needs another letter")
+        return name, sample
+    if not name:
+        written |= {letter.lower() for letter in written & set("XYZ")}
+        found = [v for v in _USUAL_VARIABLES if v in written and Sym(v) not in law.free]
+        if len(found) != 1:
+            raise Mismatch("say which symbol is random, as in E_{z ~ P}")
+        [name] = found
+    return name, sample_of(scope, law).but(name=name, role=SAMPLE_ROLE)
 
 
 def sample_of(scope: ClaimScope, law: Term) -> Sym:

@@ -16,11 +16,7 @@ from symbolic.reading.alphabet import FUNCTION_NAMES
 from symbolic.reading.cursor import Cursor
 from symbolic.reading.grammar import Formula
 from symbolic.reading.resolver import Resolver
-from symbolic.reading.tree import (
-    Factor,
-    Layout,
-    relations_of,
-)
+from symbolic.reading.tree import Factor, Layout, relations_of
 from symbolic.shapes import shape
 from symbolic.terms import Shape, Sym, Term, parts
 from symbolic.trees import free_symbols, has_head

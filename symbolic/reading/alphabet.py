@@ -43,6 +43,7 @@ FUNCTION_NAMES = {
 NAMES = (
     GREEK_LETTERS
     | {f"\\var{name}": name for name in GREEK_LETTERS.values() if name.istitle()}
+    | {f"\\up{name}": name for name in GREEK_LETTERS.values() if name.islower()}
     | {f"\\{name}": name for name in (*GREEK, *FUNCTION_NAMES) if name != "sqrt"}
     | {f"\\{name}": name for name in _words("det tr Tr diag Pr max min sup")}
     | _table(
@@ -142,7 +143,7 @@ OPERATORS = {
 WORD_OPERATORS = {"in": "RELATION", "and": "SEPARATOR", "or": "SEPARATOR", "for": "SEPARATOR"}
 
 LAYOUTS = _table(
-    {"frac": r"\frac \tfrac \dfrac \cfrac \nicefrac", "binom": r"\binom \tbinom \dbinom"}
+    {"frac": r"\frac \tfrac \dfrac \cfrac \nicefrac \sfrac", "binom": r"\binom \tbinom \dbinom"}
 )
 STYLES = _table(
     {
@@ -163,11 +164,13 @@ MARKS = _table(
     }
 )
 
-SPACES = frozenset({"\\ ", "\\\n", *_words(r"\, \; \: \> ~ \thinspace \enspace \medspace")})
+SPACES = frozenset({"\\ ", "\\\n"}) | _words(
+    r"\, \; \: \> ~ \thinspace \enspace \medspace \thickspace \space \nobreakspace \hfill"
+)
 BREAKS = frozenset({r"\quad", r"\qquad", r"\\", r"\newline"})
 IGNORED = _words(r"""\! \displaystyle \textstyle \scriptstyle \limits \nolimits \nonumber \notag
     \allowbreak \negthinspace \mathstrut \strut \qedhere \middle \big \Big \bigg \Bigg \bigm \Bigm
-    \biggm \Biggm \[ \] \( \) $ \pause""")
+    \biggm \Biggm \[ \] \( \) $ \pause \small \footnotesize \scriptsize \large \Large""")
 LEFT = _words(r"\left \mleft \bigl \Bigl \biggl \Biggl")
 RIGHT = _words(r"\right \mright \bigr \Bigr \biggr \Biggr")
 
@@ -175,7 +178,8 @@ STACKS = (r"\overset", r"\underset", r"\stackrel")
 # How many arguments are no part of the mathematics, and whether one that is follows them.
 DECORATIONS = (
     dict.fromkeys(
-        _words(r"\color \label \tag \hspace \vspace \phantom \vphantom \hphantom"), (1, False)
+        _words(r"\color \label \tag \hspace \mspace \vspace \phantom \vphantom \hphantom"),
+        (1, False),
     )
     | dict.fromkeys((*_words(r"\textcolor \mathcolor \colorbox"), *STACKS), (1, True))
     | dict.fromkeys(
@@ -186,5 +190,6 @@ DECORATIONS = (
 )
 MATRICES = frozenset({"pmatrix", "bmatrix", "vmatrix", "matrix", "smallmatrix", "array"})
 ALIGNMENTS = _words(
-    "aligned align split equation gathered gather multline multlined eqnarray displaymath"
+    """aligned align alignat alignedat flalign split equation gathered gather multline multlined
+    eqnarray displaymath"""
 )

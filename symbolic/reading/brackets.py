@@ -7,13 +7,7 @@ from typing import TYPE_CHECKING
 from symbolic.reading import algebra, callables
 from symbolic.reading.algebra import Mismatch, rank
 from symbolic.reading.cursor import Cursor
-from symbolic.reading.tree import (
-    Group,
-    Script,
-    lone_factor,
-    lone_group,
-    lone_text,
-)
+from symbolic.reading.tree import Group, Script, lone_factor, lone_group, lone_text
 from symbolic.terms import Op, Sym, Term, op
 
 if TYPE_CHECKING:

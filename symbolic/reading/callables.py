@@ -9,10 +9,7 @@ from symbolic.reading import algebra
 from symbolic.reading.algebra import Mismatch, rank
 from symbolic.reading.alphabet import FUNCTION_NAMES, GREEK
 from symbolic.reading.binders import CALLS
-from symbolic.reading.tree import (
-    Factor,
-    Integral,
-)
+from symbolic.reading.tree import Factor, Integral
 from symbolic.shapes import shape
 from symbolic.terms import MINUS_ONE, ONE, Num, Op, Term, op
 from symbolic.trees import fresh_index

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from symbolic.conditions import nonnegative, positive
+from symbolic.conditions import in_range, nonnegative, positive
 from symbolic.reading import algebra
 from symbolic.reading.algebra import Mismatch, rank
 from symbolic.reading.binders import is_run
@@ -211,7 +211,7 @@ def _membership(resolver: Resolver, value: Term, side: Sum) -> list[Term]:
             options = tuple(op("eq", value, member) for member in members)
             return [options[0] if len(options) == 1 else Op("or", options)]
         if group.bracket == "set" and is_run(members):
-            return [_integer(value), op("ge", value, members[0]), op("le", value, members[-1])]
+            return list(in_range(value, members[0], members[-1]))
         if group.bracket in "([" and len(members) == 2:
             low = op("ge" if group.bracket == "[" else "gt", value, members[0])
             high = op("le" if group.closing == "[" else "lt", value, members[1])

@@ -125,7 +125,7 @@ def check_product(resolver: Resolver, head: Head, group: Group, is_bound: bool) 
     where = Span(head.start, group.end)
     if name == "gamma" and not is_symbol and quote(head) == "gamma":
         raise resolver.source.ambiguous(where, f"Gamma{quote(group)}", f"gamma * {quote(group)}")
-    is_argument = not is_single or _is_one_symbol(group.items[0])
+    is_argument = not is_single or is_one_symbol(group.items[0])
     if is_symbol and is_argument and is_single:
         raise resolver.source.ambiguous(
             where, f"{quote(head)} * {quote(group.items[0])}", f"{quote(head)}, as a function"
@@ -147,7 +147,7 @@ def check_index(resolver: Resolver, head: Head, group: Group) -> None:
         raise Mismatch(f"`{name}` is a number here, and takes no index{remedy}")
 
 
-def _is_one_symbol(node: Node) -> bool:
+def is_one_symbol(node: Node) -> bool:
     head = lone_head(node)
     return not (head.rest or head.primes or head.star) if head else bool(lone_text(node))
 

@@ -176,9 +176,13 @@ def _is_star(
         return True
     if before.kind != "NAME" or tokens[position].gap:
         return False
-    if after.kind not in (*_BEGINS, "SIGN", "TIMES"):
+    if after.kind not in (*_BEGINS, "SIGN", "TIMES") or after.text == "/":
         return True
-    is_summand = after.kind == "SIGN" and _at(tokens, position + 2).gap
+    beyond = _at(tokens, position + 2)
+    if after.kind == "BAR" and not after.gap:
+        is_closing = beyond.gap or beyond.kind not in (*_BEGINS, "SIGN")
+        return bool(is_closing) and knows(f"star.{before.text}")
+    is_summand = after.kind == "SIGN" and beyond.gap
     return bool(after.gap and (is_summand or knows(f"star.{before.text}")))
 
 

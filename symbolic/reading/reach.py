@@ -10,14 +10,7 @@ from symbolic.reading.callables import NAMES, is_operator
 from symbolic.reading.cursor import Cursor
 from symbolic.reading.source import Span
 from symbolic.reading.tokens import Token
-from symbolic.reading.tree import (
-    Factor,
-    Group,
-    Head,
-    Layout,
-    is_group,
-    lone_factor,
-)
+from symbolic.reading.tree import Factor, Group, Head, Layout, is_group, lone_factor
 from symbolic.terms import PI, Num, Term
 
 if TYPE_CHECKING:
@@ -31,14 +24,7 @@ def check_braces(resolver: Resolver, head: Head, group: Group, cursor: Cursor) -
     if inner and is_group(inner.atom, "(", "[", "set") and not inner.scripts:
         return
     if factor.scripts or any(not (other.operator or is_operator(other)) for other in others):
-        quote = resolver.source.quote
-        end = factor if factor.scripts else others[0]
-        inside, rest = quote(group)[1:-1], quote(Span(group.end, end.end))
-        raise resolver.source.ambiguous(
-            Span(head.start, end.end),
-            f"{quote(head)}({inside} {rest})",
-            f"({quote(head)}({inside})) {rest}",
-        )
+        raise resolver.source.unclear(head, group, factor if factor.scripts else others[0])
 
 
 def holds_operand(resolver: Resolver, head: Head, group: Group, cursor: Cursor) -> bool:
@@ -78,25 +64,13 @@ def operand(resolver: Resolver, head: Head, cursor: Cursor) -> Term:
         if reach == "ends":
             break
         if reach == "unclear":
-            quote, end = resolver.source.quote, cursor.factors[-1]
-            name, inside = quote(head), quote(cursor.since(first))
-            rest = f"{following.operator} {quote(following, end)}".strip()
-            raise resolver.source.ambiguous(
-                Span(head.start, end.end), f"{name}({inside} {rest})", f"{name}({inside}) {rest}"
-            )
+            raise resolver.source.unclear(head, cursor.since(first), cursor.factors[-1])
+        taken = cursor.since(first)
         last, position = cursor.take(), cursor.position
         values.append(resolver.factor(last, cursor))
-        if (
-            cursor.position > position
-            and not is_constant
-            and is_group(cursor.factors[position].atom, "(")
-        ):
-            quote = resolver.source.quote
-            name, inside = quote(head), quote(first, Span(0, last.start))
-            rest = quote(cursor.since(last))
-            raise resolver.source.ambiguous(
-                cursor.since(head), f"{name}({inside} {rest})", f"{name}({inside}) {rest}"
-            )
+        is_call = cursor.position > position and is_group(cursor.factors[position].atom, "(")
+        if is_call and not is_constant:
+            raise resolver.source.unclear(head, taken, cursor.since(last))
     return column(algebra.multiplied([("", value) for value in values]))
 
 
@@ -104,22 +78,13 @@ def _reach(
     resolver: Resolver, head: Head, following: Factor, is_whole: bool, is_constant: bool
 ) -> str:
     """Whether the argument `ends` before the following factor, `goes on`, or that is `unclear`."""
-    name, next_head = NAMES[head.name], following.head
     if head.name == "√":
         return "ends" if following.operator or following.atom.gap else "unclear"
     if is_operator(following):
-        is_like = (
-            name != "log"
-            or following.operator
-            or (next_head and NAMES.get(next_head.name) == "log")
-        )
-        if is_like:
+        is_log = following.head and NAMES.get(following.head.name) == "log"
+        if NAMES[head.name] != "log" or following.operator or is_log:
             return "ends"
-        return (
-            "goes on"
-            if is_constant and not is_whole and not resolver.is_spaced(following)
-            else "unclear"
-        )
+        is_whole |= not is_constant
     if following.operator or is_whole or resolver.is_spaced(following):
         return "unclear"
     return "goes on"

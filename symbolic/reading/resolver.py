@@ -146,14 +146,10 @@ class Resolver:
         if not (is_number and is_apart):
             quote, last = self.source.quote, cursor.factors[-1]
             above = quote(first, Span(0, divisor.start)).rstrip("/- ")
-            below, rest = (
-                "-" * divisor.negated + quote(cursor.since(divisor)),
-                quote(following, last),
-            )
+            below = "-" * divisor.negated + quote(cursor.since(divisor))
+            where, rest = Span(first.start, last.end), quote(following, last)
             raise self.source.ambiguous(
-                Span(first.start, last.end),
-                f"({above}/{below}) {rest}",
-                f"{above}/({below} {rest})",
+                where, f"({above}/{below}) {rest}", f"{above}/({below} {rest})"
             )
 
     def factor(self, factor: Factor, cursor: Cursor) -> Term:
@@ -308,12 +304,8 @@ class Resolver:
         if token.text == "⊤" or token.style or rank(base):
             return True
         is_symbol = "T" in self.bound or self.scope.lookup("T") is not None
-        return (
-            not is_symbol
-            and cursor.beside() is not None
-            and not isinstance(base, Num)
-            and base is not E
-        )
+        is_number = isinstance(base, Num) or base is E
+        return not (is_symbol or is_number) and cursor.beside() is not None
 
 
 def _is_numeral(atom: Atom) -> bool:

@@ -43,6 +43,7 @@ _STAR = re.compile(
 _STARRED_NAME = re.compile(r"[A-Za-z]\^(?:\*|\{\*\})\}")
 _PRIMES = re.compile(r"\s*(?:\\prime|\{(?:\s*\\prime)+\s*\})")
 _OPTION = re.compile(r"\*?(?:\[[^\]\[]*\])?")
+_POSITION = re.compile(r"\[[tbc]\]")
 _LENGTH = re.compile(r"(?<=\\\\)\*?(?:\[\s*-?[0-9.]*\s*(?:pt|e[mx]|[cm]m|in|mu|\\[a-z]+)\s*\])?")
 _KEYWORD_CALL = re.compile(r"\s*(?:\\left)?\(\s*(?:\\[a-z]+\{)?[A-Za-z_\\]+\}?\s*\{?=")
 _BRACED = re.compile(r"\s*\{([^{}]*)\}")
@@ -132,18 +133,20 @@ class _Scanner(Stream):
         if may_follow and (found := _PHRASE.match(self.text, self.start)):
             self.at = found.end()
             self.emit("RELATION", "is")
-            return self.emit(
-                "NAME", "_".join(re.split(r"[\s-]+", found[1].replace("n-", "n"))), "upright"
-            )
+            words = found[1].replace("non-", "non").replace("-", " ").split()
+            return self.emit("NAME", "_".join(words), "upright")
         is_letter = len(letters) == 1 and after not in _DIGITS_OR_LINKS
         if is_letter or (after == "(" and letters in alphabet.FUNCTION_NAMES):
             return self.emit("NAME", letters, self.style)
         if letters in alphabet.UNREAD and self.text.startswith("_{", self.at):
             raise self.unread(letters)
         self.at = self.start
-        if (found := _HYPHENATED.match(self.text, self.at)) and _KEYWORD_CALL.match(
-            self.text, found.end()
-        ):
+        return self.identifier(last)
+
+    def identifier(self, last: Token | None) -> None:
+        """A name of several letters, with the underscores and hyphens that belong to it."""
+        found = _HYPHENATED.match(self.text, self.at)
+        if found and _KEYWORD_CALL.match(self.text, found.end()):
             return self.emit("NAME", self.match(_HYPHENATED).replace("-", "_"), "upright")
         whole = (written := self.match(_IDENTIFIER)).replace("\\", "")
         if whole != written and self.style in _WORD_FONTS:
@@ -260,12 +263,7 @@ class _Scanner(Stream):
             self.argument()
             self.argument()
         elif name == r"\sqrt":
-            self.emit("LAYOUT", "root")
-            degree = self.match(_OPTION).strip("[] ") or "2"
-            if not (degree.isascii() and degree.isalnum()):
-                raise self.fail("write this root as a power")
-            self.emit("NUMBER" if degree.isdigit() else "NAME", degree)
-            self.argument()
+            self.root()
         elif name in alphabet.LEFT or name in alphabet.RIGHT:
             self.delimiter("OPEN" if name in alphabet.LEFT else "CLOSE")
         elif name in alphabet.STYLES:
@@ -281,12 +279,24 @@ class _Scanner(Stream):
         else:
             raise self.unread(name)
 
+    def root(self) -> None:
+        self.emit("LAYOUT", "root")
+        if self.more() and self.text[self.at] == "[":
+            self.descend()
+            while (lexeme := self.lexeme()) and lexeme != "]":
+                self.read(lexeme)
+            self.depth -= 1
+            self.emit("CLOSE", "[")
+        else:
+            self.emit("NUMBER", "2")
+        self.argument()
+
     def delimiter(self, side: str) -> None:
         self.more()
         lexeme = self.match(_LEXEME)
         kind, text = alphabet.OPERATORS.get({"<": "⟨", ">": "⟩"}.get(lexeme, lexeme), ("", ""))
         if kind in ("OPEN", "CLOSE", "BAR"):
-            self.emit(side if kind == "BAR" else kind, text, "sized")
+            self.emit(side if kind == "BAR" else kind, text)
         elif lexeme != ".":
             raise self.fail("a bracket must follow this command")
 
@@ -315,9 +325,8 @@ class _Scanner(Stream):
     def marked(self, mark: str) -> None:
         start = self.start
         inner = [token for token in self.wrapped() if token.text != "wrap"]
-        if not inner or inner[0].kind != "NAME" or inner[0].mark or inner[0].style == "word":
-            inner = []
-        if not inner or (len(inner) > 1 and inner[1].text != "_"):
+        is_letter = inner and inner[0].kind == "NAME" and inner[0].style != "word"
+        if not is_letter or inner[0].mark or (len(inner) > 1 and inner[1].text != "_"):
             raise self.source.error("only one letter can take a mark", Span(start, self.at))
         inner[0].mark = mark
 
@@ -341,9 +350,11 @@ class _Scanner(Stream):
     def environment(self, begins: bool) -> None:
         name = self.match(_BRACED).strip("{}* \n")
         bracket = "determinant" if name == "vmatrix" else "matrix"
+        if begins:
+            self.match(_POSITION)
+        if begins and name in ("array", "alignat", "alignedat"):
+            self.skip_argument()
         if name in alphabet.MATRICES and begins:
-            if name == "array":
-                self.skip_argument()
             self.environments.append(name)
             self.emit("OPEN", bracket)
         elif self.environments[-1:] == [name]:
@@ -358,10 +369,7 @@ class _Scanner(Stream):
 def _is_prose(text: str) -> bool:
     """Whether upright text is more than a name, or a word that joins conditions."""
     word = text.strip()
-    if (
-        word in alphabet.WORD_OPERATORS
-        or word in alphabet.FUNCTION_NAMES
-        or _PHRASE.fullmatch(word)
-    ):
+    is_read = word in alphabet.WORD_OPERATORS or word in alphabet.FUNCTION_NAMES
+    if is_read or len(word) < 2 or "\\" in word or _PHRASE.fullmatch(word):
         return False
-    return len(word) > 1 and "\\" not in word and (" " in text or not word.isascii())
+    return " " in text or not word.isascii()

@@ -76,6 +76,15 @@ class Source:
         reason = f"`{self.quote(where)}` is ambiguous: it may mean `{one}` or `{other}`"
         return self.error(reason, where, Ambiguous)
 
+    def unclear(
+        self, name: Located, taken: Located, last: Located, around: str = "()"
+    ) -> ReadError:
+        """An operator's argument may end with what is `taken`, or go on to the `last`."""
+        opened = self.quote(name) + around[0] + self.quote(taken)
+        rest = re.sub(r"\s+", " ", self.text[taken.end : last.end])
+        where = Span(name.start, last.end)
+        return self.ambiguous(where, opened + rest + around[1], opened + around[1] + rest)
+
     def too_deep(self, where: Located) -> ReadError:
         return self.error(f"the nesting is past the limit of {MAX_NESTING}", where)
 

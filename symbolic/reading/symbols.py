@@ -330,8 +330,8 @@ def _identity(resolver: Resolver, head: Head) -> Term | None:
 
 def size_from(resolver: Resolver, factor: Factor) -> tuple[Term, list[Script]]:
     """The length of a bold 1, from its subscript or the scope, and its other scripts."""
-    given = [script.operand for script in factor.scripts if script.kind == "_" and script.operand]
-    sizes = [resolver.term(given[0])] if given else resolver.scope.sizes()
+    own = next((script for script in factor.scripts if script.kind == "_"), None)
+    sizes = [resolver.term(own.operand)] if own and own.operand else resolver.scope.sizes()
     if len(sizes) != 1:
         raise Mismatch("say how long this vector of ones is, as in `ones(K)`")
-    return sizes[0], [script for script in factor.scripts if script.kind != "_"]
+    return sizes[0], [script for script in factor.scripts if script is not own]

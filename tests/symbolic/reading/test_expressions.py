@@ -163,3 +163,9 @@ def test_plain_arithmetic_agrees_with_python():
         assert value(read(formula)) == expected, formula
         compared += 1
     assert compared > 250
+
+
+def test_a_star_before_a_closing_bar_is_a_mark():
+    starred = b.but(mark="star")
+    assert read("|a/b*|²", Scope.of(starred)) is op("pow", op("abs", op("div", a, starred)), 2)
+    assert read("b*|x|", Scope.of(starred)) is op("mul", b, op("abs", x))
