@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from families.roles import THETA
 from symbolic.reading.algebra import rank
 from symbolic.terms import TWO, Op, Sym, Term, parts
 
@@ -47,7 +48,8 @@ class FamilyNames:
         """Whether the term is free of η and of the ordinary symbols, and of their like: η′, λ₀."""
         others = {*parts(self.eta, "list"), *self.ordinary} - set(parts(self.theta, "list"))
         names = {other.name for other in others if isinstance(other, Sym)}
-        return not any(s.name in names or s.name.rpartition("_")[0] in names for s in term.free)
+        written = [symbol.name for symbol in term.free if symbol.role != THETA.role]
+        return not any(name in names or name.rpartition("_")[0] in names for name in written)
 
     def leaves_open(self, given: Term) -> bool:
         """Whether these parameters are too few to fix a member, as μ₁ alone is for the normal."""
