@@ -1,9 +1,10 @@
-"""Arithmetic on points that may be lists of blocks, written block by block as a book has it."""
+"""Arithmetic on points that may be numbers, vectors or lists of blocks, as a book writes it."""
 
 from collections.abc import Callable
 
 from families.model import pairing
 from symbolic.kernel.entries import items
+from symbolic.shapes import shape
 from symbolic.terms import Term, add, is_op, op
 
 
@@ -29,6 +30,14 @@ def mixture(weight: Term, first: Term, second: Term) -> Term:
 def between(time: Term, start: Term, end: Term) -> Term:
     """(1 − time) · start + time · end."""
     return each(lambda a, b: (1 - time) * a + time * b, start, end)
+
+
+def times(matrix: Term, vector: Term) -> Term:
+    return op("matmul", matrix, vector) if shape(vector) else matrix * vector
+
+
+def quadratic(matrix: Term, vector: Term) -> Term:
+    return op("dot", vector, times(matrix, vector)) if shape(vector) else matrix * vector**2
 
 
 def paired(first: Term, second: Term) -> Term:

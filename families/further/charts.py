@@ -1,22 +1,23 @@
 """Results that are made of the Fisher metric, and so have a left side for each chart."""
 
+from collections import Counter
 from collections.abc import Callable
 from functools import partial
 
-from families.further import letters
+from families.duality import ordinary_from_theta
 from families.further.riemann import Metric, is_small
-from families.model import Chart, Model, blocks
+from families.model import Chart, Model, as_point, blocks
 from families.provisos import regular_part
 from families.results import Derived, Result, has_matrix_hessian, information, is_constrained
 from symbolic.conditions import Domain
 from symbolic.kernel.entries import entry
 from symbolic.shapes import shape
-from symbolic.terms import ONE, Num, Term
+from symbolic.terms import ONE, Num, Term, parts
 from symbolic.trees import has_head
 
 
 def metric_in(model: Model, chart: Chart) -> Metric:
-    kernel, point = model.kernel(*chart.domain), letters.point(chart.symbols)
+    kernel, point = model.kernel(*chart.domain), as_point(chart.symbols)
 
     def slope(term: Term, place: int) -> Term:
         if chart.symbols[0].shape:
@@ -30,19 +31,22 @@ def coordinates(model: Model) -> str:
     """The forms of most results. A removable singularity is at its plainest in θ."""
     if model.ordinary is None:
         return "theta eta"
-    return (
-        "theta"
-        if regular_part(model) and has_head(model.ordinary.theta, "log")
-        else "ordinary theta"
-    )
+    is_obscured = regular_part(model) and has_head(model.ordinary.theta, "log")
+    return "theta" if is_obscured else "ordinary theta"
+
+
+def names_every_member(model: Model) -> bool:
+    """Whether no keyword is known or tied, as in normal(mean=0) and normal(mean=m, sd=m)."""
+    if (chart := model.ordinary) is None or not chart.symbols:
+        return True
+    values = Counter(part for _, value in chart.keywords for part in parts(value, "list"))
+    return values == Counter(chart.symbols) or ordinary_from_theta(model) is not None
 
 
 def unconstrained(d: Derived, order: str) -> dict[str, Chart]:
-    charts = {c: d.chart(c) for c in order.split() if c != "eta" or not d.model.is_abstract}
+    charts = ((c, d.chart(c)) for c in order.split() if c != "eta" or not d.model.is_abstract)
     return {
-        c: chart
-        for c, chart in charts.items()
-        if chart and chart.symbols and not is_constrained(chart)
+        c: chart for c, chart in charts if chart and chart.symbols and not is_constrained(chart)
     }
 
 
@@ -56,15 +60,12 @@ def in_charts(
     """In each chart that has a coordinate for each of θ. A large matrix is inverted only in θ."""
 
     def serves(chart: Chart) -> bool:
-        point = letters.point(chart.symbols)
+        point = as_point(chart.symbols)
         is_full = has_matrix_hessian(chart.symbols) and shape(point) == shape(d.model.theta)
         return is_full and (is_small(point) or chart is d.model.natural)
 
-    charts = {
-        c: chart
-        for c, chart in unconstrained(d, f"{coordinates(d.model)} eta").items()
-        if serves(chart)
-    }
+    wanted = unconstrained(d, f"{coordinates(d.model)} eta")
+    charts = {c: chart for c, chart in wanted.items() if serves(chart)}
     own = {c: partial(lambda k: value(metric_in(d.model, k), k), k) for c, k in charts.items()}
     lefts = {c: left(chart) for c, chart in charts.items()}
     main = next(iter(lefts.values()))
@@ -73,15 +74,5 @@ def in_charts(
         is_sampled = d.model.sample is not None and not term.free.isdisjoint(blocks(d.model.sample))
         return d.tidy(term, (*domain, *(d.model.support or ()) * is_sampled))
 
-    return d.result(
-        name,
-        main,
-        ONE,
-        " ".join(charts),
-        (0,),
-        own,
-        regular_part(d.model),
-        tidy,
-        lefts=lefts,
-        **details,
-    )
+    order, where = " ".join(charts), regular_part(d.model)
+    return d.result(name, main, ONE, order, (0,), own, where, tidy, lefts=lefts, **details)

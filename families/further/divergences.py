@@ -20,7 +20,7 @@ from families.further.weights import (
 from families.model import Member, Model, pairing
 from families.results import Derived, Lazy, Result
 from families.roles import LOG_NORMALIZER
-from symbolic.conditions import Domain, positive
+from symbolic.conditions import Domain
 from symbolic.kernel.calculus import derivative
 from symbolic.kernel.defined import conditions_of
 from symbolic.phrases import Phrase, phrase
@@ -56,21 +56,19 @@ OF_JENSEN: dict[str, Callable[[Term, Term], Term]] = {
     "chernoff": lambda _, gap: gap,
 }
 """Each divergence from its order, and the skew Jensen divergence of that order."""
+_FIXED_ORDERS = {"bhattacharyya": HALF, "hellinger2": HALF, "chi2": TWO}
 _ITSELF = ("skew_jensen", "bhattacharyya", "chernoff")
 
 
 def members(model: Model) -> tuple[Member, Member]:
-    return Member(model, model.of_member(model.theta, 1)), Member(
-        model, model.of_member(model.theta, 2)
-    )
+    first, second = (Member(model, model.of_member(model.theta, k)) for k in (1, 2))
+    return first, second
 
 
 def order_of(model: Model, name: str) -> Term:
     if name == "chernoff":
-        return HALF if is_symmetric(model) else letters.order(model).but(mark="star")
-    return {"bhattacharyya": HALF, "hellinger2": HALF, "chi2": TWO}.get(name) or letters.order(
-        model
-    )
+        return HALF if _is_symmetric(model) else letters.order(model).but(mark="star")
+    return _FIXED_ORDERS.get(name) or letters.order(model)
 
 
 def inside(model: Model, order: Term) -> Domain:
@@ -79,15 +77,14 @@ def inside(model: Model, order: Term) -> Domain:
 
 def by_convexity(gap: Term) -> Domain:
     """That F is defined at the mixture, where the kernel would search long for the reason."""
+
+    def is_needed(bound: Term) -> bool:
+        terms = parts(parts(bound, "gt")[0], "add")
+        is_plain = all(term is ONE or is_op(parts(term, "sum")[0], "exp") for term in terms)
+        return not is_plain and {1, 2} <= {symbol.member for symbol in bound.free}
+
     bounds = (c for c in conditions_of(gap) if is_op(c, "gt") and has_head(c, "exp"))
-    mixed = (c for c in bounds if {1, 2} <= {symbol.member for symbol in c.free})
-    return tuple(
-        c for c in mixed if not all(map(_is_plainly_positive, parts(parts(c, "gt")[0], "add")))
-    )
-
-
-def _is_plainly_positive(term: Term) -> bool:
-    return term is ONE or is_op(parts(term, "sum")[0], "exp")
+    return tuple(filter(is_needed, bounds))
 
 
 def _where_defined(gap: Term, domain: Domain) -> Domain:
@@ -126,36 +123,38 @@ def _over(gap: Term, order: Term) -> Term:
     return mul(mul(*rest[:-1]) / (order - 1), rest[-1])
 
 
+def _tidy(name: str, order: Term, gap: Term, domain: Domain) -> Term:
+    """The divergence that has this gap."""
+    short = tidy_jensen(gap, order, domain := _where_defined(gap, domain))
+    if name in _ITSELF:
+        return short
+    if name in ("hellinger2", "alpha_divergence"):
+        rest = 1 - as_mixtures(_tidy_overlap(short, domain), order, domain)
+        return rest if name == "hellinger2" else mul(1 / (order * (1 - order)), rest)
+    starts = (short,) if _has_matrix(gap) else (gap, short)
+    whole = min((textbook(OF_JENSEN[name](order, start), domain) for start in starts), key=cost)
+    whole = as_mixtures(whole, order, domain)
+    if name == "chi2":
+        return min(OF_JENSEN[name](order, short), whole, key=cost)
+    # Where the gap has a factor 1 − α of its own, that should cancel.
+    is_whole = _has_matrix(gap) or short is as_mixtures(textbook(gap, domain), order, domain)
+    return whole if is_whole else preferred(_over(short, order), whole)
+
+
 def _by_jensen(d: Derived, name: str, where: Domain = (), *notes: Phrase) -> Result:
-    order = order_of(d.model, name)
-    pair = members(d.model)
-    gap = overlap.skew_jensen(order, *pair)
-    where = (*where, *overlap.regular(*pair, overlap.mixed(order, *pair)))
-
-    def tidy(raw: Term, domain: Domain) -> Term:
-        if d.model.is_abstract:
-            return OF_JENSEN[name](order, raw)
-        short = tidy_jensen(raw, order, domain := _where_defined(raw, domain))
-        if name in _ITSELF:
-            return short
-        if name in ("hellinger2", "alpha_divergence"):
-            rest = 1 - as_mixtures(_tidy_overlap(short, domain), order, domain)
-            return rest if name == "hellinger2" else mul(1 / (order * (1 - order)), rest)
-        starts = (short,) if _has_matrix(raw) else (raw, short)
-        whole = min((textbook(OF_JENSEN[name](order, gap), domain) for gap in starts), key=cost)
-        kept = _over(short, order) if name == "renyi" else OF_JENSEN[name](order, short)
-        whole = as_mixtures(whole, order, domain)
-        if not order.free:
-            return min(kept, whole, key=cost)
-        # Where the gap has a factor 1 − α of its own, that should cancel.
-        is_whole = _has_matrix(raw) or short is as_mixtures(textbook(raw, domain), order, domain)
-        return preferred(kept, whole) if name == "renyi" and not is_whole else whole
-
-    left = call(name, *[order] * (isinstance(order, Sym) and name != "chernoff"), *PAIR)
-    closed = name != "chernoff" or order is HALF
-    order_of_forms = coordinates(d.model)
+    model, order, pair = d.model, order_of(d.model, name), members(d.model)
     found = d.result(
-        name, left, gap, order_of_forms, (1, 2), None, where, tidy, notes=notes, closed_form=closed
+        name,
+        call(name, *[order] * (order is letters.order(model)), *PAIR),
+        overlap.skew_jensen(order, *pair),
+        coordinates(model),
+        (1, 2),
+        where=(*where, *overlap.regular(*pair, overlap.mixed(order, *pair))),
+        tidy=lambda gap, domain: (
+            OF_JENSEN[name](order, gap) if model.is_abstract else _tidy(name, order, gap, domain)
+        ),
+        notes=notes,
+        closed_form=name != "chernoff" or order is HALF,
     )
 
     def given(own: str) -> Domain:
@@ -174,15 +173,11 @@ def _finite(model: Model, order: Term) -> Phrase:
     return phrase("further.finite_between" if order.free else "further.finite", point=point)
 
 
-def _within(order: Term) -> Domain:
-    return positive(order), op("lt", order, 1)
-
-
 def _any_order(model: Model, order: Term, *apart: int) -> Domain:
     """Beyond 0 and 1 the condition is stated only where it is algebraic."""
     theta = (model.ordinary or model.natural).theta
     if has_head(op("and", *(model.at(c, theta) for c in model.domain)), "apply", "log"):
-        return _within(order)
+        return overlap.within(order)
     return (*(op("ne", order, point) for point in apart), *inside(model, order))
 
 
@@ -194,7 +189,7 @@ def jeffreys(d: Derived) -> Result:
 
 
 def skew_jensen(d: Derived) -> Result:
-    return _by_jensen(d, "skew_jensen", _within(letters.order(d.model)))
+    return _by_jensen(d, "skew_jensen", overlap.within(letters.order(d.model)))
 
 
 def bhattacharyya(d: Derived) -> Result:
@@ -227,20 +222,14 @@ def chi2(d: Derived) -> Result:
     return _by_jensen(d, "chi2", inside(d.model, TWO), _finite(d.model, TWO))
 
 
-def slope_in_order(model: Model, order: Term) -> Term:
-    """Of the skew Jensen divergence."""
-    moving = Sym("order", role="order")
-    return substitute(
-        derivative(overlap.skew_jensen(moving, *members(model)), moving), {moving: order}
-    )
+def _is_symmetric(model: Model) -> bool:
+    """Whether the skew Jensen divergence is level at one half."""
+    kernel, order = model.kernel(*model.members_domain(model.domain, 1, 2)), letters.order(model)
+    slope = derivative(overlap.skew_jensen(order, *members(model)), order)
+    return not model.is_abstract and kernel.is_zero(substitute(slope, {order: HALF}))
 
 
-def is_symmetric(model: Model) -> bool:
-    kernel = model.kernel(*model.members_domain(model.domain, 1, 2))
-    return not model.is_abstract and kernel.is_zero(slope_in_order(model, HALF))
-
-
-def level(model: Model, order: Term) -> tuple[Term, Term]:
+def _level(model: Model, order: Term) -> tuple[Term, Term]:
     """The two sides of the equation for the best order, in F."""
     first, second = (letters.whole(model.of_member(model.theta, k)) for k in (1, 2))
     rise = q.applied(LOG_NORMALIZER, first) - q.applied(LOG_NORMALIZER, second)
@@ -279,8 +268,8 @@ def chernoff(d: Derived) -> Result:
     if (order := order_of(model, "chernoff")) is HALF:
         return _by_jensen(d, "chernoff", (), phrase("further.chernoff_half"))
     if not has_chord(d):
-        note = phrase("further.chernoff", order=order, equation=op("eq", *level(model, order)))
-        return replace(_by_jensen(d, "chernoff", _within(order), note), is_checkable=False)
+        note = phrase("further.chernoff", order=order, equation=op("eq", *_level(model, order)))
+        return replace(_by_jensen(d, "chernoff", overlap.within(order), note), is_checkable=False)
 
     def form(coordinates: str) -> Term:
         mean, _, slope, height = by_chord(d, coordinates)

@@ -5,12 +5,13 @@ from functools import partial
 from families import quantities as q
 from families.duality import ordinary_from_theta
 from families.further import blockwise, lengths, letters, overlap
+from families.further.blockwise import quadratic, times
 from families.further.calls import call
 from families.further.charts import in_charts, unconstrained
 from families.further.divergences import PAIR, members
 from families.further.riemann import Metric
 from families.further.weights import as_mixtures
-from families.model import Chart, Member, assigned, pairing
+from families.model import Chart, Member, as_point, assigned, pairing
 from families.results import Derived, Result, moved
 from families.roles import CONJUGATE, FISHER, LOG_NORMALIZER
 from symbolic.conditions import Domain
@@ -18,13 +19,8 @@ from symbolic.kernel.calculus import differential
 from symbolic.kernel.entries import items
 from symbolic.phrases import phrase
 from symbolic.shapes import shape
-from symbolic.terms import ONE, Num, Term, as_integer, log, op
+from symbolic.terms import ONE, Num, Term, as_integer, log
 from symbolic.trees import has_head, substitute
-
-
-def squared_length(matrix: Term, point: Term) -> Term:
-    step = moved(point)
-    return op("dot", step, op("matmul", matrix, step)) if shape(step) else matrix * step**2
 
 
 def metric(d: Derived) -> Result:
@@ -33,19 +29,24 @@ def metric(d: Derived) -> Result:
     charts = unconstrained(d, "ordinary theta eta" if has_laws else "theta")
 
     def form(chart: Chart) -> Term:
-        point = letters.point(chart.symbols)
+        point = as_point(chart.symbols)
         if model.is_abstract:
-            return squared_length(q.applied(LOG_NORMALIZER, point, 2), point)
+            return quadratic(q.applied(LOG_NORMALIZER, point, 2), moved(point))
         kernel, steps = model.kernel(*chart.domain), assigned(point, moved(point))
         eta = kernel.simplify(model.at(model.gradient, chart.theta))
         return kernel.simplify(pairing(differential(chart.theta, steps), differential(eta, steps)))
 
     matrices = {c: q.fisher(q.member(), *chart.symbols) for c, chart in charts.items()}
     matrices["theta"] = q.applied(FISHER.but(shape=sizes * 2, symmetric=bool(sizes)), model.theta)
-    lefts = {c: squared_length(matrices[c], letters.point(k.symbols)) for c, k in charts.items()}
+    lefts = {c: quadratic(matrices[c], moved(as_point(k.symbols))) for c, k in charts.items()}
     own = {c: partial(form, chart) for c, chart in charts.items()}
     main = next(iter(lefts.values()))
     return d.result("metric", main, ONE, " ".join(charts), (0,), own, lefts=lefts)
+
+
+def _count(point: Term) -> int | None:
+    """How many entries it has, if that is a number."""
+    return as_integer(shape(point)[0]) if shape(point) else 1
 
 
 def natural_gradient(d: Derived) -> Result:
@@ -57,12 +58,9 @@ def natural_gradient(d: Derived) -> Result:
 
     def ascent(g: Metric, chart: Chart) -> Term:
         kernel = g.kernel.assuming(*model.support or ())
-        score = kernel.gradient(model.at(exponent, chart.theta), letters.point(chart.symbols))
-        return (
-            kernel.simplify(g.raised(score))
-            if as_integer((*shape(score), ONE)[0])
-            else g.raised(score)
-        )
+        score = kernel.gradient(model.at(exponent, chart.theta), as_point(chart.symbols))
+        raised = times(g.inverted, score)
+        return kernel.simplify(raised) if _count(score) else raised
 
     return in_charts(
         d,
@@ -73,24 +71,18 @@ def natural_gradient(d: Derived) -> Result:
 
 
 def _path(
-    d: Derived,
-    name: str,
-    theta: Term,
-    coordinates: str,
-    left: Term,
-    value: Term,
-    inside: Domain = (),
+    d: Derived, name: str, theta: Term, coordinates: str, left: Term, value: Term, inside: Domain
 ) -> Result:
     """Where the path is at time s: in the ordinary parameters, and in the dual coordinates."""
     model, time = d.model, letters.time(d.model)
-    where = (op("gt", time, 0), op("lt", time, 1), *inside)
+    where = (*overlap.within(time), *inside)
 
     def tidy(term: Term, domain: Domain) -> Term:
         return as_mixtures(d.tidy(term, domain), time, domain, from_start=True)
 
     lefts, own = {coordinates: left}, {coordinates: lambda: value}
     if model.statistic is not None and model.ordinary and (found := ordinary_from_theta(model)):
-        there = model.at(letters.point(tuple(found[s] for s in model.ordinary.symbols)), theta)
+        there = model.at(as_point(tuple(found[s] for s in model.ordinary.symbols)), theta)
         lefts = {"ordinary": call("parameters", call(name, time, *PAIR))} | lefts
         own["ordinary"] = partial(d.in_chart, there, model.ordinary, (1, 2))
     main = next(iter(lefts.values()))
@@ -126,16 +118,14 @@ def eta_path(d: Derived) -> Result:
 
 
 def christoffel(d: Derived) -> Result:
-    places = range(as_integer((*shape(d.model.theta), ONE)[0]) or 0)
+    places = range(_count(d.model.theta) or 0)
     return in_charts(
         d,
         "christoffel",
-        lambda k: letters.point(
-            tuple(call("christoffel", Num(i + 1), q.member(), *k.symbols) for i in places)
+        lambda k: as_point(
+            [call("christoffel", Num(i + 1), q.member(), *k.symbols) for i in places]
         ),
-        lambda g, _: letters.point(
-            tuple(g.kernel.simplify(g.shaped(g.christoffel(i))) for i in places)
-        ),
+        lambda g, _: as_point([g.kernel.simplify(g.christoffel(i)) for i in places]),
         in_rows=len(places) > 1,
         notes=(phrase("further.christoffel"),) * (len(places) > 1),
     )

@@ -1,7 +1,7 @@
 """What a family gives for inference: generating functions, estimates, priors and a GLM."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
@@ -11,7 +11,8 @@ from families.further import letters, means, overlap, priors
 from families.further.blockwise import paired, plus
 from families.further.calls import call
 from families.further.charts import coordinates, in_charts
-from families.model import Member, Model, assigned, blocks
+from families.further.priors import Data
+from families.model import Member, Model, as_point, assigned, blocks
 from families.results import Derived, Lazy, Result
 from families.roles import LOG_NORMALIZER, SAMPLE, STATISTIC
 from symbolic.conditions import Domain, positive
@@ -26,13 +27,8 @@ T = TypeVar("T")
 P = q.member()
 
 
-def argument(model: Model) -> Term:
-    """Of the generating functions."""
-    return letters.like_theta(model, letters.time(model).name)
-
-
 def _generating(d: Derived, name: str) -> Result:
-    model, step = d.model, argument(d.model)
+    model, step = d.model, letters.argument(d.model)
     assert model.statistic is not None
     shifted = Member(model, plus(model.theta, step))
     rise = shifted.value(model.log_normalizer) - model.log_normalizer
@@ -70,12 +66,8 @@ def cumulants(d: Derived) -> Result:
     return d.result("cumulants", left, value, coordinates(model), in_rows=True)
 
 
-def sample_size(model: Model) -> Sym:
-    return letters.free_letter(model, "n", "N", "M")
-
-
 def _sum_of_statistics(model: Model) -> Term:
-    i, size = Sym("i"), sample_size(model)
+    i, size = Sym("i"), letters.sample_size(model)
     return op("sum", q.applied(STATISTIC, op("index", SAMPLE.but(shape=(size,)), i)), i, ONE, size)
 
 
@@ -84,28 +76,26 @@ def mle(d: Derived) -> Result:
     model, hat = d.model, partial(letters.hatted, d.model)
     if model.is_abstract or d.dual_chart is None:
         found = d.result("mle", model.eta, d.gradient, "ordinary theta", closed_form=False)
-        pieces = {c: (model.eta, found, c) for c in found.forms}
+        pieces = {c: (found, c) for c in found.forms}
     else:
-        pieces = {"theta": (model.theta, d.result("mle", model.theta, model.theta, "eta"), "eta")}
-        if model.ordinary and model.ordinary.symbols and (inverse := ordinary_from_theta(model)):
-            left = letters.point(model.ordinary.symbols)
+        pieces = {"theta": (d.result("mle", model.theta, model.theta, "eta"), "eta")}
+        if model.ordinary and (inverse := ordinary_from_theta(model)):
+            left = as_point(model.ordinary.symbols)
             found = d.result("mle", left, substitute(left, inverse), "eta")
-            pieces = {"ordinary": (left, found, "eta")} | pieces
+            pieces = {"ordinary": (found, "eta")} | pieces
 
     def marked(part: Callable[[Result, str], T], mark: Callable[[T], T]) -> Lazy[T]:
-        return Lazy(
-            {c: partial(lambda r, k: mark(part(r, k)), *own[1:]) for c, own in pieces.items()}
-        )
+        return Lazy({c: partial(lambda r, k: mark(part(r, k)), *pieces[c]) for c in pieces})
 
     def each(conditions: Domain) -> Domain:
         return tuple(map(hat, conditions))
 
-    left, main, _ = next(iter(pieces.values()))
-    average = op("mul", 1 / sample_size(model), _sum_of_statistics(model))
+    main, _ = next(iter(pieces.values()))
+    average = op("mul", 1 / letters.sample_size(model), _sum_of_statistics(model))
     return replace(
         main,
-        left=hat(left),
-        lefts={c: hat(own[0]) for c, own in pieces.items()},
+        left=hat(main.left),
+        lefts={c: hat(own.left) for c, (own, _) in pieces.items()},
         forms=marked(lambda r, c: r.forms[c], hat),
         domains=marked(lambda r, c: r.domains[c], each),
         given=marked(lambda r, c: r.provisos[c], each),
@@ -115,7 +105,7 @@ def mle(d: Derived) -> Result:
 
 
 def cramer_rao(d: Derived) -> Result:
-    size = sample_size(d.model)
+    size = letters.sample_size(d.model)
     return in_charts(
         d,
         "cramer_rao",
@@ -135,30 +125,19 @@ def jeffreys_prior(d: Derived) -> Result:
     )
 
 
-@dataclass(frozen=True)
-class Evidence:
-    """The symbols for some observations, real or imagined by a prior."""
-
-    count: Term
-    total: Term
-
-    def exponent(self, model: Model, normalizer: Term | None = None) -> Term:
-        normalizer = normalizer or q.applied(LOG_NORMALIZER, model.theta)
-        return paired(self.total, model.theta) - self.count * normalizer
+def exponent(model: Model, data: Data, normalizer: Term | None = None) -> Term:
+    """Of the likelihood of the data, with F by its name unless it is given."""
+    normalizer = normalizer or q.applied(LOG_NORMALIZER, model.theta)
+    return paired(data.total, model.theta) - data.count * normalizer
 
 
-def imagined(model: Model) -> Evidence:
+def imagined(model: Model) -> Data:
     count = letters.free_letter(model, "nu", "kappa", "omega")
-    return Evidence(count, letters.like_theta(model, letters.free_letter(model, "chi", "tau").name))
+    return Data(count, letters.like_theta(model, "chi", "tau"))
 
 
-def observed(model: Model) -> Evidence:
-    total = letters.free_letter(model, "S", "U", "V")
-    return Evidence(sample_size(model), letters.like_theta(model, total.name))
-
-
-def together(first: Evidence, second: Evidence) -> Evidence:
-    return Evidence(first.count + second.count, plus(first.total, second.total))
+def observed(model: Model) -> Data:
+    return Data(letters.sample_size(model), letters.like_theta(model, "S", "U", "V"))
 
 
 def _law(found: priors.Recognised, values: Mapping[Sym, Term]) -> Term:
@@ -177,11 +156,11 @@ def _bulk(term: Term) -> int:
     return sum(map(_bulk, term.args)) if isinstance(term, Op) else isinstance(term, Sym)
 
 
-def gain_of(model: Model, found: priors.Recognised, data: Evidence) -> Term:
+def gain_of(model: Model, found: priors.Recognised, data: Data) -> Term:
     law = found.prior.member(found.prior.theta)
     member = found.likelihood.on(priors.sample_of(law))
     assert member is not None
-    logarithm = priors.log_likelihood(member, data.count, data.total)
+    logarithm = priors.log_likelihood(member, data)
     step = priors.gain(logarithm, law, model.kernel(*found.prior.constant_conditions))
     if step is None:
         raise Unsupported("the likelihood is not linear in the prior's statistic")
@@ -191,19 +170,19 @@ def gain_of(model: Model, found: priors.Recognised, data: Evidence) -> Term:
 def conjugate_prior(d: Derived) -> Result:
     model, prior, found = d.model, imagined(d.model), priors.recognised(d.model)
     note = phrase("further.unnormalized") if found is None else _recognition(model, found)
-    left, value = (exp(prior.exponent(model, own)) for own in (None, model.log_normalizer))
+    left, value = (exp(exponent(model, prior, own)) for own in (None, model.log_normalizer))
     return d.result("conjugate_prior", left, value, coordinates(model), notes=(note,))
 
 
 def _recognition(model: Model, found: priors.Recognised) -> Phrase:
-    over, prior = letters.point(found.likelihood.shown), imagined(model)
+    over, prior = as_point(found.likelihood.shown), imagined(model)
     known = (*model.constant_conditions, positive(prior.count))
     if priors.tie(model.member(model.theta)) or not (
         values := _keywords(found, gain_of(model, found, prior), known)
     ):
         return phrase("further.prior_is", over=over, name=found.name)
     keywords = ", ".join(keyword for keyword, _ in found.chart.keywords)
-    listed = letters.point(tuple(substitute(own, values) for _, own in found.chart.keywords))
+    listed = as_point(tuple(substitute(own, values) for _, own in found.chart.keywords))
     return phrase(
         "further.prior_with", over=over, name=found.name, keywords=keywords, values=listed
     )
@@ -214,43 +193,34 @@ def posterior(d: Derived) -> Result:
     model, data = d.model, observed(d.model)
     notes = (phrase("further.data", size=data.count, total=_sum_of_statistics(model)),)
     if (found := priors.recognised(model)) and (result := _of_catalog(model, found)):
-        over = phrase("further.prior_on", over=letters.point(found.likelihood.shown))
+        over = phrase("further.prior_on", over=as_point(found.likelihood.shown))
         return replace(result, notes=(over, *notes))
-    left = exp(imagined(model).exponent(model)) * exp(data.exponent(model))
-    value = exp(together(imagined(model), data).exponent(model, model.log_normalizer))
+    left = exp(exponent(model, imagined(model))) * exp(exponent(model, data))
+    value = exp(exponent(model, imagined(model) + data, model.log_normalizer))
     domains = {"theta": model.members_domain(model.domain, 0)}
     return Result("posterior", left, {"theta": value}, domains, True, model.assumptions, notes)
 
 
-def evidence(model: Model) -> tuple[Evidence, dict[str, Term]]:
+def evidence(model: Model) -> tuple[Data, dict[str, Term]]:
     """The data, and the keywords that give them. Where the sample is counts, all are given."""
     if not priors.tie(own := model.member(model.theta)):
         data = observed(model)
         return data, {"n": data.count, "sum_t": data.total}
     counts = Sym(letters.free_letter(model, "c", "k").name, priors.sample_of(own)[0].shape)
-    return Evidence(*priors.from_counts(own, counts)), {"sum_t": counts}
-
-
-def _hyperparameters(model: Model, found: priors.Recognised) -> dict[Sym, Term]:
-    """The prior's usual symbols, with a subscript 0 where the family has taken one."""
-    beside = (evidence(model)[0].count, *found.likelihood.shown)
-    return {
-        s: s.but(name=letters.free_letter(model, s.name, f"{s.name}_0", beside=beside).name)
-        for s in found.chart.symbols
-    }
-
-
-def _after(model: Model, found: priors.Recognised) -> Term:
-    """The posterior's natural parameter."""
-    before = substitute(found.chart.theta, _hyperparameters(model, found))
-    return plus(before, gain_of(model, found, evidence(model)[0]))
+    return priors.from_counts(own, counts), {"sum_t": counts}
 
 
 def _of_catalog(model: Model, found: priors.Recognised) -> Result | None:
     """Its domain includes that the posterior is proper, as it is for any real data."""
-    chart, names, (data, given) = found.chart, _hyperparameters(model, found), evidence(model)
+    chart, (data, given) = found.chart, evidence(model)
+    # The prior has its usual symbols, with a subscript 0 where one is taken.
+    beside = (data.count, data.total, *found.likelihood.shown)
+    names = {
+        s: s.but(name=letters.free_letter(model, s.name, f"{s.name}_0", beside=beside).name)
+        for s in chart.symbols
+    }
     ranges = (substitute(condition, names) for condition in chart.domain)
-    theta = _after(model, found)
+    theta = plus(substitute(chart.theta, names), gain_of(model, found, data))
     domain = (
         *model.constant_conditions,
         *ranges,
@@ -260,14 +230,12 @@ def _of_catalog(model: Model, found: priors.Recognised) -> Result | None:
     if not (values := _keywords(found, theta, domain)):
         return None
     for symbol, old in names.items():  # as an update: α + S
-        values[symbol] = min(
-            old + textbook(values[symbol] - old, domain), values[symbol], key=_bulk
-        )
-    left, forms = (
-        call("posterior", _law(found, names), P, **given),
-        {"ordinary": _law(found, values)},
+        update = old + textbook(values[symbol] - old, domain)
+        values[symbol] = min(update, values[symbol], key=_bulk)
+    left, after = call("posterior", _law(found, names), P, **given), _law(found, values)
+    return Result(
+        "posterior", left, {"ordinary": after}, {"ordinary": domain}, True, model.assumptions
     )
-    return Result("posterior", left, forms, {"ordinary": domain}, True, model.assumptions)
 
 
 def canonical_link(d: Derived) -> Result:
@@ -282,12 +250,8 @@ def variance_function(d: Derived) -> Result:
     )
 
 
-def response(model: Model) -> Sym:
-    return letters.free_letter(model, "y", "z", "w")
-
-
 def deviance(d: Derived) -> Result:
-    model, y = d.model, response(d.model)
+    model, y = d.model, letters.response(d.model)
     member = Member(model, model.theta)
     where, value = means.with_mean(member, y).conditions, 2 * means.gap(y, member)
     return d.result("deviance", call("deviance", y, P), value, "eta ordinary", where=where)

@@ -5,11 +5,11 @@ may turn out to be one in their difference. These are guesses, which the kernel 
 """
 
 from symbolic.conditions import Domain
-from symbolic.integration.features import combined, replaced, separated
+from symbolic.integration.features import combined, separated
 from symbolic.kernel import Context, context
-from symbolic.terms import HALF, ZERO, Op, Sym, Term, add, is_op, mul, op
+from symbolic.terms import HALF, ZERO, Sym, Term, is_op, mul, op
 from symbolic.textbook import textbook
-from symbolic.trees import free_symbols, substitute, subterms
+from symbolic.trees import calls, free_symbols, replaced, substitute
 
 
 def _mixed(term: Term, weight: Term) -> Term | None:
@@ -40,12 +40,8 @@ def by_mixed_matrix(term: Term, weight: Term, domain: Domain) -> Term | None:
         return None
     (first, second), kernel = matrices, kernel.assuming(op("posdef", mixed))
     monomials = separated(term, vectors, kernel)
-    found = add(
-        _quadratic(
-            combined({f: c for f, c in monomials.items() if f}), vectors, matrices, mixed, kernel
-        ),
-        _determinants(monomials.get((), ZERO), first, second, mixed, kernel),
-    )
+    logarithms = _determinants(monomials.pop((), ZERO), first, second, mixed, kernel)
+    found = _quadratic(combined(monomials), vectors, matrices, mixed, kernel) + logarithms
     return found if kernel.equal(found, term) and not kernel.undischarged(found) else None
 
 
@@ -68,8 +64,8 @@ def _determinants(term: Term, first: Sym, second: Sym, mixed: Term, kernel: Cont
     name, size = first.but(name="M", member=0, role="mixture"), first.shape[0]
     units: dict[Sym, Term] = dict.fromkeys((first, second), op("identity", size))
     split: dict[Term, Term] = {}
-    for part in subterms(term):
-        if isinstance(part, Op) and part.head == "det" and is_op(part.args[0], "add"):
+    for part in calls(term, "det"):
+        if is_op(part.args[0], "add"):
             scale = kernel.simplify(op("trace", substitute(part.args[0], units)) / size)
             split[part] = op("det", scale * name) / (op("det", first) * op("det", second))
     named = textbook(replaced(term, split), (*kernel.domain, op("posdef", name)))

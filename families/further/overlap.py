@@ -9,7 +9,7 @@ from symbolic.errors import Unsupported
 from symbolic.integration.explicit import explicit
 from symbolic.integration.exponentials import log_integral
 from symbolic.integration.integral import Integral, fails, is_finite, settled, tidied
-from symbolic.integration.regions import regions_of
+from symbolic.integration.regions import conditions_in, inside, regions_of
 from symbolic.integration.weighted import Regions, of_feature
 from symbolic.kernel import Context
 from symbolic.terms import INFINITY, Term, exp, log, op
@@ -17,6 +17,10 @@ from symbolic.terms import INFINITY, Term, exp, log, op
 
 def is_between(weight: Term, kernel: Context) -> bool:
     return kernel.holds(op("and", op("ge", weight, 0), op("le", weight, 1)))
+
+
+def within(weight: Term) -> Domain:
+    return op("gt", weight, 0), op("lt", weight, 1)
 
 
 def mixed(weight: Term, p: Member, q: Member) -> Member:
@@ -55,10 +59,10 @@ def log_overlap(order: Term, p: Member, q: Member, kernel: Context) -> Integral:
 
 def _by_table(order: Term, p: Member, q: Member, kernel: Context) -> Integral:
     own, other, log_q = between.supports(p, q, kernel)
-    within = support.containment(own, other, kernel), support.containment(other, own, kernel)
+    nested = support.containment(own, other, kernel), support.containment(other, own, kernel)
     needed: list[Term] = []
     # A density with a negative power must not vanish where the other one doesn't.
-    for contained, mild in zip(within, (op("le", order, 1), op("ge", order, 0)), strict=True):
+    for contained, mild in zip(nested, (op("le", order, 1), op("ge", order, 0)), strict=True):
         if contained == () or kernel.holds(mild):
             continue
         if contained is None and fails(mild, kernel):
@@ -72,7 +76,7 @@ def _by_table(order: Term, p: Member, q: Member, kernel: Context) -> Integral:
         assert by_pieces is not None
         found = by_pieces.with_value(log(by_pieces.value))
     if found is None:
-        total = explicit(kernel.assuming(*_inside(regions)).simplify(exp(exponent)), regions)
+        total = explicit(inside(regions, kernel).simplify(exp(exponent)), regions)
         converges = () if is_between(order, kernel) else (op("exists", total),)
         return Integral(log(total), (*needed, *converges), sharp=False)
     if is_between(order, kernel) and found.sharp:
@@ -84,15 +88,11 @@ def _by_table(order: Term, p: Member, q: Member, kernel: Context) -> Integral:
     return Integral(found.value, (*needed, *found.conditions), sharp=False)
 
 
-def _inside(regions: Regions) -> Domain:
-    return tuple(condition for region in regions for condition in region.conditions)
-
-
 def _common(own: Regions, other: Regions, kernel: Context) -> Regions:
     for inner, outer in ((own, other), (other, own)):
         if support.containment(inner, outer, kernel) == ():
             return inner
-    common = regions_of([r.variable for r in own], (*_inside(own), *_inside(other)), kernel)
+    common = regions_of([r.variable for r in own], conditions_in((*own, *other)), kernel)
     for region in common:
         if region.is_bounded and not kernel.holds(op("lt", region.low, region.high)):
             raise Unsupported("the supports may not meet")

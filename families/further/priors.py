@@ -4,6 +4,7 @@ A prior is conjugate if the log-likelihood, as a function of the parameters, is 
 prior's statistic. The coefficients are then what the data add to the prior's natural parameter.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from families import keywords
 from families.catalog import catalog
 from families.duality import dual
 from families.further.blockwise import plus
+from families.further.charts import names_every_member
 from families.further.letters import like_theta
 from families.lookup import catalog_model
 from families.model import Chart, Member, Model, Parameter, blocks, pairing
@@ -26,7 +28,18 @@ from symbolic.kernel.calculus import differential
 from symbolic.kernel.explicit import folded
 from symbolic.shapes import shape
 from symbolic.terms import ONE, ZERO, Sym, Term, is_op, op, parts
-from symbolic.trees import substitute
+from symbolic.trees import free_symbols, substitute
+
+
+@dataclass(frozen=True)
+class Data:
+    """How many observations there are, real or imagined, and the sum of their statistics."""
+
+    count: Term
+    total: Term
+
+    def __add__(self, other: "Data") -> "Data":
+        return Data(self.count + other.count, plus(self.total, other.total))
 
 
 @dataclass(frozen=True)
@@ -77,24 +90,19 @@ def as_written(model: Model, given: Mapping[str, Term]) -> Iterator[Likelihood]:
             member = keywords.member_of(model, {**given, **own})
             yield Likelihood(member, tuple(own.values()), tuple(symbols))
     if not left_out:
-        values = (named.get(p) for main in free for p in _spellings(model, main))
-        lone = [value for value in values if isinstance(value, Sym)]
+        values = dict.fromkeys(named.get(p) for main in free for p in _spellings(model, main))
         member = keywords.member_of(model, given)
+        fixed = free_symbols(*member.constants.values())  # t and h may depend on these
+        lone = [value for value in values if isinstance(value, Sym) and value not in fixed]
         for count in range(len(lone), 0, -1):
             yield from (Likelihood(member, some, some) for some in combinations(lone, count))
 
 
 def of_family(model: Model) -> Iterator[Likelihood]:
     """In the ordinary parameters if there are any, and else in η, θ or −θ."""
-    general = model.general or model
-    if model.ordinary and model.ordinary.symbols:
-        yield _of_chart(model, model.ordinary)
-        for other in as_written(general, {}) if general.parameters else ():
-            member = other.member
-            theta, *domain = map(model.specialised, (member.theta, *member.conditions))
-            unknowns = blocks(model.specialised(op("list", *other.unknowns)))
-            shown = tuple(unknown.but(role="") for unknown in unknowns)
-            yield Likelihood(model.member(theta, tuple(domain)), unknowns, shown)
+    if (chart := model.ordinary) and chart.symbols:
+        yield _of_chart(model, chart)
+        yield from _respelt(model, chart)
         return
     if (found := dual(model)).theta is not None and found.domain is not None:
         yield _of_chart(model, Chart(blocks(model.eta), found.domain, found.theta))
@@ -104,16 +112,34 @@ def of_family(model: Model) -> Iterator[Likelihood]:
         yield Likelihood(model.member(-theta, turned), (theta,), (-theta,))
 
 
+def _respelt(model: Model, chart: Chart) -> Iterator[Likelihood]:
+    """The same members by the declaration's keywords, unless some of these are tied together."""
+    general = model.general or model
+    known = {
+        keyword: value for keyword, value in chart.keywords if value.free.isdisjoint(chart.symbols)
+    }
+    others = [value for keyword, value in chart.keywords if keyword not in known]
+    is_untied = Counter(others) == Counter(chart.symbols) or names_every_member(model)
+    for other in as_written(general, known) if general.parameters and is_untied else ():
+        member = other.member
+        theta, *domain = map(model.specialised, (member.theta, *member.conditions))
+        unknowns = blocks(model.specialised(op("list", *other.unknowns)))
+        shown = tuple(unknown.but(role="") for unknown in unknowns)
+        yield Likelihood(model.member(theta, tuple(domain)), unknowns, shown)
+
+
 def _of_chart(model: Model, chart: Chart) -> Likelihood:
     return Likelihood(model.member(chart.theta, chart.domain), chart.symbols, chart.symbols)
 
 
-def log_likelihood(member: Member, count: Term, total: Term) -> Term:
-    """Of `count` observations whose statistics add up to `total`, but for the carrier."""
-    return pairing(member.theta, total) - count * member.value(member.model.log_normalizer)
+def log_likelihood(member: Member, data: Data) -> Term:
+    """But for the carrier."""
+    return pairing(member.theta, data.total) - data.count * member.value(
+        member.model.log_normalizer
+    )
 
 
-def support_of(prior: Member) -> Domain:
+def _support_of(prior: Member) -> Domain:
     return tuple(map(prior.value, prior.model.support or ()))
 
 
@@ -123,7 +149,7 @@ def sample_of(prior: Member) -> tuple[Sym, ...]:
 
 def is_in_range(member: Member, prior: Member, kernel: Context) -> bool:
     """Whether every value that the prior gives is one that the parameters may have."""
-    points, within = sample_of(prior), kernel.assuming(*support_of(prior))
+    points, within = sample_of(prior), kernel.assuming(*_support_of(prior))
     return all(within.holds(c) for c in member.conditions if not c.free.isdisjoint(points))
 
 
@@ -131,7 +157,7 @@ def gain(logarithm: Term, prior: Member, kernel: Context) -> Term | None:
     """The Δ for which the logarithm less Δ·t is constant on the prior's support, by the kernel."""
     assert prior.model.statistic is not None
     points, statistic = sample_of(prior), prior.value(prior.model.statistic)
-    within = kernel.assuming(*support_of(prior))
+    within = kernel.assuming(*_support_of(prior))
     free = context(tuple(c for c in within.domain if not is_op(c, "eq")))
     rest, found = _varying(logarithm, points, within), {}
     own = parts(statistic, "list")
@@ -179,23 +205,19 @@ def _of_tensor(rest: Combination, block: Term, points: Sequence[Sym], kernel: Co
     raise Unsupported("the likelihood is not linear in the prior's statistic")
 
 
-def updated(prior: Member, step: Term) -> Member:
-    return Member(prior.model, plus(prior.theta, step), prior.constants)
-
-
 def tie(member: Member) -> Term | None:
     """The equation that a vector of counts obeys, if the statistic is linear in them."""
     points, statistic = sample_of(member), member.value(member.model.statistic or ONE)
-    equations = [condition for condition in support_of(member) if is_op(condition, "eq")]
+    equations = [condition for condition in _support_of(member) if is_op(condition, "eq")]
     return equations[0] if len(equations) == 1 and is_affine(statistic, points) else None
 
 
-def from_counts(member: Member, counts: Term) -> tuple[Term, Term]:
-    """The number of observations and the sum of their statistics, for a family with a `tie`."""
+def from_counts(member: Member, counts: Term) -> Data:
+    """For a family with a `tie`."""
     values = {sample_of(member)[0]: counts}
     everything, each = parts(substitute(tie(member) or ONE, values), "eq")
     total = substitute(member.value(member.model.statistic or ONE), values)
-    return folded(everything / each), folded(total)
+    return Data(folded(everything / each), folded(total))
 
 
 @dataclass(frozen=True)
@@ -234,21 +256,18 @@ def recognised(model: Model) -> Recognised | None:
     """A law of the catalog that is conjugate, and covers just the range of the parameters."""
     if model.is_abstract:
         return None
-    count: Term = Sym("count")
-    total = like_theta(model, "total")
+    data = Data(Sym("count"), like_theta(model, "total"))
     if tie(own := model.member(model.theta)):
-        count, total = from_counts(own, sample_of(own)[0].but(name="counts", role=""))
+        data = from_counts(own, sample_of(own)[0].but(name="counts", role=""))
     for likelihood in of_family(model):
         for name, prior in _priors():
             with suppress(Unsupported):
-                if fitted := _fitted(model, likelihood, prior, count, total):
+                if fitted := _fitted(model, likelihood, prior, data):
                     return Recognised(name, fitted, likelihood)
     return None
 
 
-def _fitted(
-    model: Model, likelihood: Likelihood, prior: Model, count: Term, total: Term
-) -> Model | None:
+def _fitted(model: Model, likelihood: Likelihood, prior: Model, data: Data) -> Model | None:
     points = blocks(prior.sample or ZERO)
     if likelihood.on(points) is None and not any(u.shape for u in likelihood.unknowns):
         return None
@@ -259,7 +278,7 @@ def _fitted(
     if (member := likelihood.on(sample_of(law))) is None:
         return None
     kernel = model.kernel(*sized.constant_conditions)
-    is_all = all(map(kernel.assuming(*member.conditions).holds, support_of(law)))
+    is_all = all(map(kernel.assuming(*member.conditions).holds, _support_of(law)))
     if not is_all or not is_in_range(member, law, kernel):
         return None
-    return sized if gain(log_likelihood(member, count, total), law, kernel) is not None else None
+    return sized if gain(log_likelihood(member, data), law, kernel) is not None else None

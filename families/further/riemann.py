@@ -10,7 +10,7 @@ from symbolic.kernel import Context
 from symbolic.kernel.entries import items
 from symbolic.kernel.explicit import determinant, explicit
 from symbolic.shapes import shape
-from symbolic.terms import Term, add, as_integer, op, sqrt
+from symbolic.terms import ONE, Term, add, as_integer, op, sqrt
 
 Rows = list[list[Term]]
 
@@ -41,7 +41,7 @@ class Metric:
     def places(self) -> range:
         return range(len(self.rows))
 
-    def shaped(self, rows: Rows) -> Term:
+    def _shaped(self, rows: Rows) -> Term:
         return op("list", *(op("list", *row) for row in rows)) if shape(self.matrix) else rows[0][0]
 
     @cached_property
@@ -55,24 +55,18 @@ class Metric:
     def inverse(self) -> Rows:
         def cofactor(i: int, j: int) -> Term:
             minor = [row[:j] + row[j + 1 :] for k, row in enumerate(self.rows) if k != i]
-            return (-1) ** (i + j) * determinant(minor) if minor else add(1)
+            return (-1) ** (i + j) * determinant(minor) if minor else ONE
 
         return [[cofactor(j, i) / self.determinant for j in self.places] for i in self.places]
 
     @property
     def inverted(self) -> Term:
         """The inverse as one term, at any size."""
-        return self.shaped(self.inverse) if is_small(self.matrix) else op("inverse", self.matrix)
+        return self._shaped(self.inverse) if is_small(self.matrix) else op("inverse", self.matrix)
 
     @property
     def volume(self) -> Term:
-        is_written = is_small(self.matrix)
-        return sqrt(self.determinant if is_written else op("det", self.matrix))
-
-    def raised(self, gradient: Term) -> Term:
-        """The direction of steepest ascent in this metric."""
-        inverse = self.inverted
-        return op("matmul", inverse, gradient) if shape(inverse) else inverse * gradient
+        return sqrt(self.determinant if is_small(self.matrix) else op("det", self.matrix))
 
     @cached_property
     def lowered(self) -> dict[tuple[int, ...], Term]:
@@ -83,13 +77,13 @@ class Metric:
             for i, j, k in product(self.places, repeat=3)
         }
 
-    def christoffel(self, k: int) -> Rows:
+    def christoffel(self, k: int) -> Term:
         """Γᵏᵢⱼ, as a matrix in i and j."""
-        places, inverse = self.places, self.inverse[k]
-        return [
-            [add(*(inverse[m] * self.lowered[i, j, m] for m in places)) for j in places]
-            for i in places
-        ]
+
+        def symbol(i: int, j: int) -> Term:
+            return add(*(self.inverse[k][m] * self.lowered[i, j, m] for m in self.places))
+
+        return self._shaped([[symbol(i, j) for j in self.places] for i in self.places])
 
     @cached_property
     def riemann(self) -> Term:

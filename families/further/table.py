@@ -6,6 +6,7 @@ from importlib import import_module
 
 from families import results as card
 from families.duality import dual
+from families.further.charts import names_every_member
 from families.further.riemann import is_small
 from families.model import Model, blocks
 from families.results import Derived, Lazy, Result, has_matrix_hessian
@@ -45,6 +46,10 @@ def _small(model: Model) -> str | None:
     return None if is_small(model.theta) else "at most four parameters: give the sizes, as in K=3"
 
 
+def _whole(model: Model) -> str | None:
+    return None if names_every_member(model) else "a whole family, with no parameter tied or known"
+
+
 def _known(model: Model) -> str | None:
     return "a particular F" if model.is_abstract else None
 
@@ -69,7 +74,7 @@ FURTHER: Mapping[str, Mapping[str, tuple[Need, ...]]] = {
         "cgf": (_laws,),
         "mgf": (_laws,),
         "cumulants": (_laws, _scalar_block),
-        "mle": (_laws, _minimal),
+        "mle": (_laws, _minimal, _whole),
         "cramer_rao": (_laws, _matrix, _minimal),
         "conjugate_prior": (_laws,),
         "posterior": (_laws,),
@@ -103,10 +108,6 @@ GROUPS = {
 }
 
 
-def group_of(name: str) -> str | None:
-    return next((group for group, own in FURTHER.items() if name in own), None)
-
-
 def why_not(model: Model, name: str) -> str | None:
     return next(filter(None, (need(model) for need in _NEEDS[name])), None)
 
@@ -138,7 +139,7 @@ def all_results(model: Model) -> Mapping[str, Result]:
     derived = Derived(model)
 
     def made(name: str) -> Result:
-        if (group := group_of(name)) is None:
+        if (group := next((g for g, own in FURTHER.items() if name in own), None)) is None:
             return card.results(model)[name]
         found: Result = getattr(import_module(f"{__package__}.{group}"), name)(derived)
         return found

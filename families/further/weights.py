@@ -39,10 +39,9 @@ def _geometric(term: Term, weight: Sym, domain: Domain, from_start: bool) -> Ter
     pair = first**weight, second ** (1 - weight)
     numbers = (factor for factor in parts(term, "mul") if not factor.free)
     found, kernel = mul(*numbers, *pair[:: -1 if from_start else 1]), context(domain)
-    is_good = first.free and second.free and found.size <= term.size + 2
-    return (
-        found if is_good and kernel.equal(found, term) and not kernel.undischarged(found) else None
-    )
+    if not (first.free and second.free) or found.size > term.size + 2:
+        return None
+    return found if kernel.equal(found, term) and not kernel.undischarged(found) else None
 
 
 def _is_polynomial(term: Term, weight: Sym) -> bool:
@@ -69,12 +68,9 @@ def _mixture(term: Term, weight: Sym, kernel: Context, from_start: bool) -> Term
         return None
     pair = mul(weight, first), mul(1 - weight, second)
     found = add(*pair[:: -1 if from_start else 1], mul(weight, 1 - weight, cross))
-    is_good = cost(found) <= _PREFERENCE * cost(term) and kernel.equal(found, term)
-    return (
-        found
-        if is_good and len(kernel.undischarged(found)) <= len(kernel.undischarged(term))
-        else None
-    )
+    if cost(found) > _PREFERENCE * cost(term) or not kernel.equal(found, term):
+        return None
+    return found if len(kernel.undischarged(found)) <= len(kernel.undischarged(term)) else None
 
 
 def condition_as_mixture(condition: Term, weight: Term, domain: Domain) -> Term:
@@ -97,9 +93,8 @@ def as_logarithm(gap: Term, weight: Sym, domain: Domain) -> Term | None:
     kernel = context(domain)
     counts = (s for s in free_symbols(gap) if not s.member and s is not weight and not s.shape)
     scale = mul(*(n for n in counts if n not in kernel.simplify(gap / n).free))
-    found = -scale * log(
-        textbook(exp(-(gap if scale is ONE else kernel.simplify(gap / scale))), domain)
-    )
+    each = gap if scale is ONE else kernel.simplify(gap / scale)
+    found = -scale * log(textbook(exp(-each), domain))
     return None if kernel.undischarged(found) else found
 
 

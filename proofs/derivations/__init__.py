@@ -1,5 +1,5 @@
 """Each result as a student would derive it. docs/proofs.md says how to add another."""
 
-from proofs.derivations.table import DERIVATIONS, derivation_names, derive
+from proofs.derivations.table import derive
 
-__all__ = ["DERIVATIONS", "derivation_names", "derive"]
+__all__ = ["derive"]

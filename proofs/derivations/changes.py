@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterator
 from proofs.steps.working import Working
 from symbolic.functions import FUNCTIONS
 from symbolic.shapes import shape
-from symbolic.terms import MINUS_ONE, TWO, Num, Op, Sym, Term, is_op, op, parts
+from symbolic.terms import MINUS_ONE, TWO, Num, Op, Sym, Term, add, is_op, op, parts
 from symbolic.textbook import textbook
 from symbolic.textbook.features import LOGS, is_negative, is_tall, last_factor
 from symbolic.trees import has_head, substitute
@@ -90,17 +90,26 @@ def _under_gamma(argument: Term) -> Term:
     return parts(argument, "Gamma")[0]
 
 
-def _undoing(term: Term) -> int:
-    """How many logarithms stand right over an exponential, or exponentials over a logarithm."""
-    opposite = {"log": "exp", "exp": "log"}
-    return sum(
-        any(is_op(factor, opposite[call.head]) for factor in parts(call.args[0], "mul"))
-        for call in _calls(term, *opposite)
+def _cancelling(term: Term) -> tuple[int, int]:
+    """How many logarithms stand right over an exponential, and exponentials over logarithms."""
+    under_logs = (parts(call.args[0], "mul") for call in _calls(term, "log"))
+    exponents = (list(_pieces(call.args[0])) for call in _calls(term, "exp"))
+    return (
+        sum(any(is_op(factor, "exp") for factor in factors) for factors in under_logs),
+        sum(any(is_op(piece, *LOGS) for piece in pieces) for pieces in exponents),
     )
 
 
-def _is_fraction(term: Term) -> bool:
-    return any(is_op(factor, "div") for factor in parts(term, "mul"))
+def _pieces(term: Term) -> Iterator[Term]:
+    """The factors of its terms, with all brackets opened."""
+    for factor in (factor for part in signed_terms(term) for factor in _above(part)):
+        yield from _pieces(factor) if is_op(factor, "add") else (factor,)
+
+
+def _divisors(term: Term) -> list[Term]:
+    """Those of a product of fractions and their powers."""
+    bases = (parts(factor, "pow")[0] for factor in parts(term, "mul"))
+    return [b for base in bases for f in parts(base, "mul") for b in parts(f, "div")[1:]]
 
 
 def _above(term: Term) -> Iterator[Term]:
@@ -120,69 +129,96 @@ def _of_functions(before: Term, after: Term, is_shorter: bool) -> str | None:
         return len(_calls(before, *heads)) - len(_calls(after, *heads))
 
     old, new = _arguments(before, *_SHIFTED), _arguments(after, *_SHIFTED)
-    if _undoing(after) < _undoing(before):
-        return "log_exp"
-    if fewer("exp") > 0 and any(
-        has_head(c, "lambertw", "lambertw_lower") for c in _calls(before, "exp")
+    for rule, was, now in zip(
+        ("log_exp", "exp_log"), _cancelling(before), _cancelling(after), strict=True
     ):
+        if now < was:
+            return rule
+    exponentials = op("list", *_calls(before, "exp"))
+    if fewer("exp") > 0 and has_head(exponentials, "lambertw", "lambertw_lower"):
         return "lambert"
     if fewer("sin", "cos") > 1:
         return "trigonometry"
-    if squared_sums(after) > squared_sums(before) and is_shorter:
+    if squared_sums(after) > squared_sums(before) and is_shorter and not fewer(*LOGS):
         return "complete_square"
     if len(new) < len(old) and not new <= old:
         return "recurrence"
     if has_head(after, "e") and not has_head(before, "e") and not fewer(*LOGS):
         return "log_of_e"
-    if fewer(*LOGS) < 0 and _arguments(before, *LOGS) - _arguments(after, *LOGS):
+    old, new = _arguments(before, *LOGS), _arguments(after, *LOGS)
+    if fewer(*LOGS) < 0 and old != new:
         return "expand_logs"
-    if _arguments(after, *LOGS) - _arguments(before, *LOGS):
-        if fewer(*LOGS) < 0:
-            return "expand_logs"
+    if new - old:
         return "gather_logs" if fewer(*LOGS) or is_shorter else "inside_logs"
     if fewer("exp") > 0 and _arguments(after, "exp") - _arguments(before, "exp"):
         return "gather_exponents"
     return None
 
 
+def _kinds(terms: list[Term]) -> set[frozenset[Hashable]]:
+    """The terms without their numbers."""
+    return {frozenset(f for f in _factors(term) if not isinstance(f, int)) for term in terms}
+
+
+def _has_brackets(terms: list[Term]) -> bool:
+    return any(is_op(factor, "add") for term in terms for factor in _above(term))
+
+
 def _of_arithmetic(old: list[Term], new: list[Term]) -> str:
-    """By the terms that go, and those that come."""
-    if len(old) > len(new) == 1 and has_head(new[0], "add"):
-        is_of_fractions = _is_fraction(new[0]) and any(map(_is_fraction, old))
-        return "common_denominator" if is_of_fractions else "factor"
-    has_divisor = any(call.args[1].free for term in old for call in _calls(term, "div"))
-    if has_divisor and len(old) == 1 >= len(new):
-        inner = (call for outer in _calls(old[0], "div") for call in outer.args)
-        return "inner_fractions" if any(map(is_tall, inner)) else "reduce"
+    """By the terms that go, and those that come. What fits no name is just simplified."""
+    divisors = [divisor for term in old for divisor in _divisors(term)]
     below = [call.args[1] for term in old for call in _calls(term, "div")]
-    if (
-        len(new) < len(old)
-        and sum(has_head(x, "add") for x in below) > 1
-        and all(not t.free for t in new)
-    ):
+    if len(old) == 1 and divisors:
+        if any(is_tall(side) for call in _calls(old[0], "div") for side in call.args):
+            return "inner_fractions"
+        if not new[1:] and add(*new).size < old[0].size:
+            return "reduce"
+    if len(old) > len(new) == 1 and has_head(new[0], "add") and not _kinds(new) <= _kinds(old):
+        if _divisors(new[0]) and divisors:
+            return "common_denominator"
+        if _has_brackets(new):
+            return "factor"
+    if len(new) < len(old) and sum(has_head(x, "add") for x in below) > 1 and not add(*new).free:
         return "add_fractions"
-    if any(is_op(factor, "add") for term in old for factor in _above(term)):
+    if _has_brackets(old):
         return "expand_and_collect"
-    if len(old) < len(new):
-        return "expand"
-    return "reduce" if has_divisor and len(old) == len(new) else "collect"
+    if len(old) == len(new) and any(d.free for d in divisors) and add(*new).size < add(*old).size:
+        return "reduce"
+    if len(new) < len(old) and _kinds(new) <= _kinds(old):
+        return "collect"
+    return "expand" if len(old) < len(new) and squared_sums(add(*old)) else "simplify"
+
+
+def _is_split(term: Term) -> bool:
+    """Whether it is a sum over a plain divisor."""
+    top, *bottom = parts(last_factor(term), "div")
+    return (
+        bool(bottom) and is_op(top, "add") and not is_tall(bottom[0]) and not has_head(term, *LOGS)
+    )
+
+
+def _place(before: Term, after: Term) -> tuple[Term, Term] | None:
+    """The one argument in which two calls of a function, or two products, differ."""
+    match before, after:
+        case Op(head, old), Op(same, new) if head == same != "add" and len(old) == len(new):
+            pairs = [(a, b) for a, b in zip(old, new, strict=True) if a is not b]
+            return pairs[0] if len(pairs) == 1 else None
+    return None
 
 
 def _rule(before: Term, after: Term) -> str:
     if only_rearranged(before, after):
         return "rearrange"
-    match parts(before, "mul"), parts(after, "mul"):
-        case ([*front, Op("log", (inside,))], [*same, Op("log", (tidied,))]) if front == same:
-            return _rule(inside, tidied)
+    if shape(before) and is_op(before, "inverse"):
+        return "invert_matrix"
     if shape(before) and has_head(before, "matmul"):
         return "multiply_matrices"
     shared = {*map(look, signed_terms(before))} & {*map(look, signed_terms(after))}
     old, new = ([t for t in signed_terms(s) if look(t) not in shared] for s in (before, after))
-    if (
-        len(old) == 1 < len(new)
-        and is_op(last_factor(old[0]), "div")
-        and not has_head(old[0], *LOGS)
-    ):
+    is_alone = len(old) == len(new) == 1 and len(signed_terms(before)) == len(signed_terms(after))
+    if is_alone and (place := _place(old[0], new[0])):
+        return _rule(*place)
+    if len(old) == 1 < len(new) and _is_split(old[0]):
         return "split_fraction"
     return _of_functions(before, after, len(old) > len(new)) or _of_arithmetic(old, new)
 
@@ -195,16 +231,15 @@ def _extension(before: Term, after: Term) -> Term | None:
     return None
 
 
-def cite(working: Working, after: Term, *, outline: bool = False) -> None:
+def cite(working: Working, after: Term, *, outline: bool = False) -> Working:
     """Take the step to an equal expression, under the name of what most changes."""
     old, new = ({call.head: call for call in _calls(term)} for term in (working.last, after))
     named = [c for h, c in (new | old).items() if (h in new) != (h in old) and h not in _FAMILIAR]
     if named:
         function = op(named[0].head, *map(Sym, "uv"[: len(named[0].args)]))
-        working.then(after, "by_function", outline=outline, function=function)
-    elif factor := _extension(working.last, after):
-        working.then(after, "extend", outline=outline, factor=factor)
-    elif (rule := _rule(working.last, after)) in (step.rule for step in working.steps[-1:]):
-        working.amend(after)
-    else:
-        working.then(after, rule, outline=outline)
+        return working.then(after, "by_function", outline=outline, function=function)
+    if factor := _extension(working.last, after):
+        return working.then(after, "extend", outline=outline, factor=factor)
+    if (rule := _rule(working.last, after)) in (step.rule for step in working.steps[-1:]):
+        return working.amend(after)
+    return working.then(after, rule, outline=outline)

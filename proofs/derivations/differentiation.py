@@ -14,7 +14,7 @@ from symbolic.shapes import shape
 from symbolic.terms import Num, Op, Sym, Term, add, is_op, log, mul, op, parts, power
 from symbolic.textbook import textbook
 from symbolic.textbook.features import is_negative
-from symbolic.trees import has_head, rewrite, subterms
+from symbolic.trees import calls, has_head, rewrite
 
 _MOST_LINES = 3
 _BY_WEIGHT = ("quotient_rule", "product_rule", "chain_rule", "termwise", "differentiate")
@@ -157,7 +157,7 @@ class _Line:
 
 def _matrix_functions(term: Term, variable: Term) -> list[Term]:
     """Those whose derivatives a reader would look up, each of a matrix A."""
-    used = {p.head for p in subterms(term) if isinstance(p, Op) and variable in p.free}
+    used = {call.head for call in calls(term, "inverse", "det") if variable in call.free}
     matrix = Sym("A", shape(variable))
     known = {"inverse": op("inverse", matrix), "det": log(op("det", matrix))}
     return [known[head] for head in known if head in used and len(matrix.shape) == 2]
@@ -181,8 +181,7 @@ def derivative_of(working: Working, body: Term, by: Term, name: Term, target: Te
     domain = (*s.ranges(s.theta()), *s.regular(s.theta()), *working.given)
     working.then(grad(body, by), "substitute", what=name, outline=True)
     _differentiate(working, by, domain)
-    finish(working, target, domain)
-    return working
+    return finish(working, target, domain)
 
 
 def _differentiate(working: Working, variable: Term, domain: Domain) -> None:

@@ -1,14 +1,13 @@
 """The identities of every exponential family: each gives its statement, and the chains to it."""
 
 from families import quantities as q
+from families.further.blockwise import times
 from families.model import pairing
 from proofs.derivations import theorems
-from proofs.steps.assembly import Argument
-from proofs.steps.checking import times
-from proofs.steps.subject import Subject, bracketed
+from proofs.steps.assembly import Argument, as_stated
+from proofs.steps.subject import Subject, bracketed, inverted
 from proofs.steps.working import Working
 from symbolic.phrases import phrase
-from symbolic.shapes import shape
 from symbolic.terms import Term, log, op
 
 
@@ -40,10 +39,8 @@ def inverse_gradient(s: Subject) -> Argument:
 
 
 def dual_fisher(s: Subject) -> Argument:
-    fisher = s.fisher(s.theta())
-    inverse = op("inverse", fisher) if shape(s.theta()) else 1 / fisher
     chains = [theorems.slope_of_conjugate(s), theorems.bend_of_conjugate(s)]
-    return [op("eq", s.conjugate(s.eta(), 2), inverse)], chains
+    return [op("eq", s.conjugate(s.eta(), 2), inverted(s.fisher(s.theta())))], chains
 
 
 def kl_bregman(s: Subject) -> Argument:
@@ -53,8 +50,7 @@ def kl_bregman(s: Subject) -> Argument:
 
 
 def bregman_duality(s: Subject) -> Argument:
-    working = theorems.bregman_as_dual(s)
-    return [op("eq", working.start, working.last)], [working]
+    return as_stated(theorems.bregman_as_dual(s))
 
 
 def canonical_divergence(s: Subject) -> Argument:
@@ -67,7 +63,7 @@ def canonical_divergence(s: Subject) -> Argument:
         .then(opened, "expand")
         .then(mixed, "legendre", fact=theorems.legendre_equation(s))
     )
-    return [op("eq", working.start, mixed)], [working]
+    return as_stated(working)
 
 
 def kl_fisher(s: Subject) -> Argument:
@@ -97,16 +93,14 @@ def bregman_fisher(s: Subject) -> Argument:
 
 def _bregman_derivative(s: Subject, by: Term) -> Working:
     a, b = s.theta(1), s.theta(2)
-    working = Working(s, q.grad(s.bregman(a, b), by))
-    return working.then(
-        q.grad(theorems.bregman_by_definition(s, a, b), by), "bregman", outline=True
-    )
+    opened = q.grad(theorems.bregman_by_definition(s, a, b), by)
+    return Working(s, q.grad(s.bregman(a, b), by)).then(opened, "bregman", outline=True)
 
 
 def bregman_gradient_first(s: Subject) -> Argument:
     a, b = s.theta(1), s.theta(2)
     working = _bregman_derivative(s, a).then(s.F(a, 1) - s.F(b, 1), "tangent_is_fixed", base=b)
-    return [op("eq", working.start, working.last)], [working]
+    return as_stated(working)
 
 
 def bregman_gradient_second(s: Subject) -> Argument:
@@ -117,7 +111,7 @@ def bregman_gradient_second(s: Subject) -> Argument:
         .then(-s.F(b, 1) - turning + s.F(b, 1), "product_rule")
         .then(-turning, "collect")
     )
-    return [op("eq", working.start, working.last)], [working]
+    return as_stated(working)
 
 
 def cross_entropy(s: Subject) -> Argument:
@@ -129,7 +123,7 @@ def cross_entropy(s: Subject) -> Argument:
         .then(-s.mean(own, 1) + s.mean(own - other, 1), "linearity")
         .then(q.entropy(s.p(1)) + q.kl(s.p(1), s.p(2)), "entropy_and_kl")
     )
-    return [op("eq", working.start, working.last)], [working]
+    return as_stated(working)
 
 
 def conjugate_entropy(s: Subject) -> Argument:
@@ -137,3 +131,35 @@ def conjugate_entropy(s: Subject) -> Argument:
     working = theorems.mean_surprise(s, 0, 0)
     working.then(-s.conjugate(s.eta()) - carried, "legendre", fact=theorems.legendre_equation(s))
     return [op("eq", s.conjugate(s.eta()), -working.start - carried)], [working]
+
+
+def _corner(s: Subject, first: int, middle: int, last: int) -> Term:
+    return pairing(s.theta(first) - s.theta(middle), s.eta(middle) - s.eta(last))
+
+
+def three_point(s: Subject) -> Argument:
+    def bregman(at: int, base: int) -> Term:
+        return s.bregman(s.theta(at), s.theta(base))
+
+    whole, first, second = (theorems.tangent_gap(s, *pair) for pair in ((1, 3), (1, 2), (2, 3)))
+    working = (
+        Working(s, bregman(1, 3) - bregman(1, 2) - bregman(2, 3))
+        .then(bracketed(whole, -first, -second), "bregman", outline=True)
+        .then(_corner(s, 1, 2, 3), "collect", outline=True)
+    )
+    return [op("eq", bregman(1, 3), bregman(1, 2) + bregman(2, 3) + working.last)], [working]
+
+
+def pythagoras(s: Subject) -> Argument:
+    """The excess over the two legs is the inner product at the corner."""
+    pairs = (1, 3), (1, 2), (2, 3)
+    whole, first, second = (q.kl(s.p(a), s.p(b)) for a, b in pairs)
+    a, b, c = (s.bregman(s.theta(end), s.theta(start)) for start, end in pairs)
+    corner = _corner(s, 3, 2, 1)
+    intro = phrase("further.intro.right_angle", condition=op("eq", corner, 0))
+    working = (
+        Working(s, whole - first - second, intro)
+        .then(a - b - c, "kl_bregman", outline=True)
+        .then(corner, "three_point", outline=True)
+    )
+    return [op("eq", whole, first + second + corner)], [working]

@@ -1,14 +1,10 @@
 """Vectors that a book writes entry by entry."""
 
-from symbolic.conditions import Domain
+from symbolic.conditions import Domain, in_range
 from symbolic.kernel.entries import entry
 from symbolic.shapes import shape
 from symbolic.terms import BINDERS, Op, Sym, Term, is_op, op
 from symbolic.trees import fresh_index, rewrite, substitute
-
-
-def within(index: Sym, size: Term) -> Domain:
-    return op("integer", index), op("ge", index, 1), op("le", index, size)
 
 
 def apart_from(term: Term, *indices: Term) -> Term:
@@ -35,4 +31,4 @@ def free_indices(vector: Term, count: int) -> tuple[list[Sym], Domain]:
     indices: list[Sym] = []
     for _ in range(count if is_op(vector, "each") else 0):
         indices.append(fresh_index(*vector.free, *indices))
-    return indices, tuple(c for index in indices for c in within(index, shape(vector)[0]))
+    return indices, tuple(c for index in indices for c in in_range(index, 1, shape(vector)[0]))

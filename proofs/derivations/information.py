@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import combinations_with_replacement
 
 from families import quantities as q
+from families.further.blockwise import quadratic
 from families.model import assigned, blocks, pairing
 from families.results import Result, moved
 from proofs.derivations.differentiation import derivative_of
@@ -27,7 +28,7 @@ _MOST_COMPONENTS = 4
 def fisher(s: Subject, result: Result) -> Iterator[Working]:
     target = result.forms["theta"]
     if not s.has_matrix:
-        yield _quadratic_form(s, result)
+        yield quadratic_form(Working(s, result.left, phrase("intro.fisher_along")), result, "theta")
     elif entries := list(_entries(s, result)):
         entries[0].intro = phrase("intro.fisher_entries")
         yield from entries
@@ -66,22 +67,27 @@ def _entries(s: Subject, result: Result) -> Iterator[Working]:
         yield derivative_of(working, body, by, name, apart_from(value, i, j))
 
 
-def _changes(s: Subject, point: Term, steps: dict[Sym, Term], domain: Domain) -> list[Term]:
-    """How each block of θ or of η changes."""
+def _changes(s: Subject, point: Term, symbols: tuple[Sym, ...], domain: Domain) -> list[Term]:
+    """How each block of θ or of η changes as the symbols do."""
+    steps = {symbol: moved(symbol) for symbol in symbols}
     changes = (differential(block, steps) for block in assigned(s.theta(), point).values())
     return [textbook(context(domain).simplify(change), domain) for change in changes]
 
 
-def _quadratic_form(s: Subject, result: Result) -> Working:
-    domain, gradient = result.domains["theta"], s.results["eta"].forms["theta"]
-    changes = _changes(s, gradient, assigned(s.theta(), s.step), domain)
-    working = (
-        Working(s, result.left, phrase("intro.fisher_along"))
-        .then(pairing(s.step, moved(s.eta())), "fisher_moves", outline=True)
-        .then(add(*map(product, blocks(s.step), changes)), "differential", fact=s.eta())
-    )
-    finish(working, result.forms["theta"], domain)
-    return working
+def quadratic_form(working: Working, result: Result, coordinates: str) -> Working:
+    """The information along a step, as dθ·dη, in θ or in the ordinary parameters."""
+    s, working.coordinates = working.subject, coordinates
+    domain, form = result.domains[coordinates], pairing(s.step, moved(s.eta()))
+    if coordinates == "theta":
+        changes = _changes(s, s.results["eta"].forms["theta"], blocks(s.theta()), domain)
+        working.then(form, "fisher_moves", outline=True)
+        working.then(add(*map(product, blocks(s.step), changes)), "differential", fact=s.eta())
+    else:
+        assert s.model.ordinary is not None
+        points = (s.results[name].forms[coordinates] for name in ("theta", "eta"))
+        sides = (_changes(s, point, s.model.ordinary.symbols, domain) for point in points)
+        working.then(add(*map(product, *sides)), "steps_paired", fact=form)
+    return finish(working, result.forms[coordinates], domain)
 
 
 def _in_parameters(s: Subject, result: Result) -> Working:
@@ -89,32 +95,24 @@ def _in_parameters(s: Subject, result: Result) -> Working:
     assert s.model.ordinary is not None
     symbols, domain = s.model.ordinary.symbols, result.domains["ordinary"]
     theta, target = s.results["theta"].forms["ordinary"], result.forms["ordinary"]
-    formulas = Formulas(s, "ordinary", domain)
     working = Working(s, result.left_of("ordinary"), phrase("intro.fisher_ordinary"))
     working.coordinates = "ordinary"
-    if not any(symbol.shape for symbol in (*symbols, *blocks(s.theta()))):
-        matrix = formulas.of(s.fisher(s.theta()))
-        slopes = [derivative(theta, symbol) for symbol in symbols]
-        if shape(theta):
-            rows = [[textbook(entry, domain) for entry in items(slope)] for slope in slopes]
-            left, right = (
-                op("list", *(op("list", *line) for line in lines))
-                for lines in (rows, zip(*rows, strict=True))
-            )
-            if len(rows) == 1:
-                right = op("list", *rows[0])
-                left = op("dot", right, op("matmul", matrix, right))
-            working.then(left if len(rows) == 1 else op("matmul", left, matrix, right), "jacobian")
-            return working.then(target, "multiply_matrices", outline=True)
-        if len(symbols) == 1:
-            working.then(s.fisher(s.theta()) * q.grad(s.theta(), *symbols) ** 2, "jacobian")
-            working.then(mul(matrix, textbook(slopes[0], domain) ** 2), "put_in_ordinary")
-    elif not shape(target) and any(symbol.shape for symbol in symbols):
-        steps = {symbol: moved(symbol) for symbol in symbols}
-        sides = (_changes(s, point, steps, domain) for point in (theta, formulas.of(s.eta())))
-        form = pairing(s.step, moved(s.eta()))
-        working.then(add(*map(product, *sides)), "steps_paired", fact=form)
-    if not working.steps:
+    if not shape(target) and any(symbol.shape for symbol in symbols):
+        return quadratic_form(working, result, "ordinary")
+    if any(symbol.shape for symbol in (*symbols, *blocks(s.theta()))) or (
+        symbols[1:] and not shape(theta)
+    ):
         return working.then(target, "jacobian", outline=True)
-    finish(working, target, domain)
-    return working
+    matrix = Formulas(s, "ordinary", domain).of(s.fisher(s.theta()))
+    slopes = [derivative(theta, symbol) for symbol in symbols]
+    if not shape(theta):
+        working.then(s.fisher(s.theta()) * q.grad(s.theta(), *symbols) ** 2, "jacobian")
+        working.then(mul(matrix, textbook(slopes[0], domain) ** 2), "put_in_ordinary")
+        return finish(working, target, domain)
+    rows = [[textbook(entry, domain) for entry in items(slope)] for slope in slopes]
+    left, right = (
+        [op("list", *line) for line in lines] for lines in (rows, zip(*rows, strict=True))
+    )
+    between = op("matmul", op("list", *left), matrix, op("list", *right))
+    working.then(between if rows[1:] else quadratic(matrix, left[0]), "jacobian")
+    return working.then(target, "multiply_matrices", outline=True)

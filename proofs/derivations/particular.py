@@ -9,13 +9,7 @@ from proofs.derivations import theorems
 from proofs.derivations.differentiation import derivative_of
 from proofs.derivations.indices import apart_from, entry_at, free_indices
 from proofs.derivations.solving import solve_for_theta
-from proofs.derivations.substitution import (
-    components,
-    conclude,
-    ingredients,
-    product,
-    substituted,
-)
+from proofs.derivations.substitution import components, conclude, ingredients, product, substituted
 from proofs.derivations.tidying import finish
 from proofs.steps.subject import Subject, bracketed
 from proofs.steps.working import Working
@@ -53,8 +47,7 @@ def theta(s: Subject, result: Result) -> Iterator[Working]:
         working = Working(s, s.F(solution, 1), phrase("intro.one_solution"))
         raw = substituted(gradient, assigned(s.theta(), solution), result.domains["eta"])
         working.then(raw, "substitute", what=s.theta())
-        finish(working, s.eta(), result.domains["eta"])
-        yield working
+        yield finish(working, s.eta(), result.domains["eta"])
 
 
 def conjugate(s: Subject, result: Result) -> Iterator[Working]:
@@ -70,8 +63,7 @@ def conjugate(s: Subject, result: Result) -> Iterator[Working]:
     raw = bracketed(paired, -substituted(model.log_normalizer, values, domain))
     working.coordinates = "eta"
     working.then(raw, "substitute", what=s.theta(), outline=True)
-    finish(working, result.forms["eta"], domain)
-    yield working
+    yield finish(working, result.forms["eta"], domain)
 
 
 def bregman(s: Subject, result: Result) -> Iterator[Working]:

@@ -20,7 +20,7 @@ from symbolic.shapes import shape
 from symbolic.terms import ONE, ZERO, Op, Sym, Term, add, exp, is_op, mul, op, parts, power
 from symbolic.textbook import textbook
 from symbolic.textbook.measure import cost
-from symbolic.trees import has_head, rewrite, substitute, subterms
+from symbolic.trees import calls, has_head, replaced, substitute, subterms
 
 Equation: TypeAlias = tuple[Term, Term]
 
@@ -37,10 +37,6 @@ _UNDOING = {
     "inverse": "invert",
     "matmul": "multiply_by_inverse",
 }
-
-
-def _replaced(term: Term, old: Term, new: Term) -> Term:
-    return rewrite(term, lambda node: new if node is old else node)
 
 
 def _holds(term: Term, part: Term) -> bool:
@@ -90,19 +86,19 @@ class _Solver:
             is_over_all = len(sides) > 1 and all(_holds(part, x) for x in self.answer)
             is_total = is_op(part, "sum", "dot") or (is_op(part, "add") and is_over_all)
             if is_total and not shape(part) and not part.free.isdisjoint(blocks(self.s.theta())):
-                rests = [_replaced(side, part, ONE) for side in sides]
+                rests = [replaced(side, {part: ONE}) for side in sides]
                 if all(sum(_holds(rest, x) for x in self.answer) == 1 for rest in rests):
                     return part
         return None
 
     def outside_total(self, term: Term) -> Term:
-        return term if self.total is None else _replaced(term, self.total, _TOTAL)
+        return term if self.total is None else replaced(term, {self.total: _TOTAL})
 
     def peeled(self, side: Term, value: Term, x: Term) -> Iterator[tuple[Term, Term]]:
         """The unknown may be an entry of a vector, and the total counts as known."""
         name = Sym("x", shape(x), role="auxiliary")
         back = {name: x, _TOTAL: self.total or ONE}
-        for inner, other in peeled(_replaced(self.outside_total(side), x, name), value, name):
+        for inner, other in peeled(replaced(self.outside_total(side), {x: name}), value, name):
             yield substitute(inner, back), substitute(other, back)
 
     def added_up(self, total: Term) -> Working:
@@ -125,9 +121,8 @@ class _Solver:
             if is_op(self.total, "add") or (self._index[0] and len(equations) == 1):
                 yield self.added_up(self.total)
             else:
-                yield Working(self.s, self.total).then(
-                    self.solved(self.total), "solve_for", unknown=self.total
-                )
+                working = Working(self.s, self.total)
+                yield working.then(self.solved(self.total), "solve_for", unknown=self.total)
             found[self.total] = self.solved(self.total)
         while equations:
             reduced = {name: self.without(side, found) for name, side in equations.items()}
@@ -151,15 +146,14 @@ class _Solver:
             intro = phrase("intro.back_substitute") if x is later[0] else None
             working = Working(self.s, x, intro, self._index[1]).then(found[x], "found_above")
             if others := [y for y in self.answer if _holds(found[x], y)]:
-                raw = rewrite(found[x], lambda node: self.answer.get(node, node))
+                raw = replaced(found[x], self.answer)
                 working.then(raw, "substitute", what=others[0])
-            finish(working, self.answer[x], self.domain)
-            yield working
+            yield finish(working, self.answer[x], self.domain)
 
     def without(self, side: Term, found: dict[Term, Term]) -> Term:
         for x, value in found.items():
             if _holds(side, x):
-                side = self.tidy(_replaced(side, x, value))
+                side = self.tidy(replaced(side, {x: value}))
         return side
 
     def difficulty(self, side: Term, x: Term) -> tuple[int, ...]:
@@ -209,7 +203,7 @@ class _Solver:
                     return self.undo(working, inner, other, x, -sign)
                 rule = "change_signs"
             if rule in ("divide", "multiply"):
-                self.scale(working, inner, other, sign * _replaced(side, inner, ONE))
+                self.scale(working, inner, other, sign * replaced(side, {inner: ONE}))
             else:
                 _imply(working, inner, other, rule, unknown=inner)
             return inner, other
@@ -223,20 +217,19 @@ class _Solver:
 
     def by_lambert(self, working: Working, side: Term, value: Term, x: Term) -> Equation | None:
         """Bring the equation to the form w eʷ = z, whose solution is W(z)."""
-        calls = [p for p in subterms(self.answer[x]) if is_op(p, "lambertw", "lambertw_lower")]
-        if len(calls) != 1 or any(calls[0] in subterms(step.term) for step in working.steps):
+        found = calls(self.answer[x], "lambertw", "lambertw_lower")
+        if len(found) != 1 or any(_holds(step.term, found[0]) for step in working.steps):
             return None
-        name = Sym("w", role="auxiliary")
-        side, w = _replaced(self.answer[x], calls[0], name), x
+        [call], name = found, Sym("w", role="auxiliary")
+        side, w = replaced(self.answer[x], {call: name}), x
         while side is not name:
             if (opened := next(peeled(side, w, name), None)) is None:
                 return None
             side, w = opened
         w = self.tidy(w)
-        assert isinstance(calls[0], Op)
-        _imply(working, mul(w, exp(w)), calls[0].args[0], "lambert_form")
-        _imply(working, w, calls[0], "lambert")
-        return w, calls[0]
+        _imply(working, mul(w, exp(w)), call.args[0], "lambert_form")
+        _imply(working, w, call, "lambert")
+        return w, call
 
     def as_polynomial(self, working: Working, side: Term, value: Term, x: Term) -> Equation | None:
         """Clear the denominators, and solve for the one function of x whose powers are left."""
@@ -261,13 +254,12 @@ class _Solver:
     def powers(self, zero: Term, x: Term) -> dict[Term, Term]:
         """The coefficient of each power in the factor that vanishes."""
         kernel = context(self.domain)
-        factors = [
-            f for f, k in kernel.factor(zero)[1] if k > 0 and _holds(f, x) and is_op(f, "add")
-        ]
+        factors = (f for f, k in kernel.factor(zero)[1] if k > 0 and is_op(f, "add"))
+        vanishing = max(
+            (f for f in factors if _holds(f, x)), key=lambda f: len(f.free), default=ZERO
+        )
         groups: dict[Term, Term] = {}
-        for coefficient, atoms in (
-            kernel.monomials(max(factors, key=lambda f: len(f.free))) if factors else ()
-        ):
+        for coefficient, atoms in kernel.monomials(vanishing):
             moving = self.tidy(mul(*(power(a, k) for a, k in atoms.items() if _holds(a, x))))
             fixed = (power(a, k) for a, k in atoms.items() if not _holds(a, x))
             groups[moving] = groups.get(moving, ZERO) + mul(coefficient, *fixed)

@@ -7,10 +7,10 @@ from typing import cast
 from families.model import assigned, pairing
 from families.results import Result
 from proofs.claims.atlas import Kind
-from proofs.derivations.changes import signed_terms
+from proofs.derivations.changes import cite, signed_terms
 from proofs.derivations.indices import entry_at
 from proofs.derivations.tidying import finish, leading_plus
-from proofs.steps.subject import Subject
+from proofs.steps.subject import Subject, members_in
 from proofs.steps.working import Working
 from symbolic.conditions import Domain
 from symbolic.kernel import context
@@ -22,6 +22,7 @@ from symbolic.terms import (
     MINUS_ONE,
     ONE,
     ZERO,
+    Num,
     Op,
     Sym,
     Term,
@@ -35,6 +36,8 @@ from symbolic.terms import (
 from symbolic.textbook import textbook
 from symbolic.textbook.features import ARCS
 from symbolic.trees import fresh_index, has_head, substitute, subterms
+
+_QUANTITIES = ("apply", "expectation", "fisher", "grad", "named")
 
 
 def _is_signed_symbol(term: Term) -> bool:
@@ -87,9 +90,7 @@ def product(first: Term, second: Term) -> Term:
         first, second = second, first
     for reciprocal, other in ((first, second), (second, first)):
         match parts(reciprocal, "mul"):
-            case [*sign, Op("div", (top, bottom))] if top is ONE and not has_head(
-                other, "div", "log"
-            ):
+            case [*sign, Op("div", (Num(1), bottom))] if not has_head(other, "div", "log"):
                 return mul(*sign, _over(other, bottom))
     return mul(first, second)
 
@@ -104,7 +105,7 @@ class Formulas:
 
     def of(self, term: Term) -> Term:
         """In textbook form: as a result prints it, where one does."""
-        s, member = self.s, max((symbol.member for symbol in term.free), default=0)
+        s, member = self.s, members_in(term)[-1]
         theta, eta = s.theta(member), s.eta(member)
         names = {theta: "theta", eta: "eta", s.F(theta, 1): "eta", s.conjugate(eta): "conjugate"}
         if term in names and self.coordinates in (forms := s.results[names[term]].forms):
@@ -117,26 +118,34 @@ class Formulas:
         return textbook(s.checker.closed(term, cast(Kind, self.coordinates)), self.domain)
 
     def put_in(self, term: Term) -> Term:
-        """The term with its layout kept, and each factor of each of its terms in closed form."""
+        """The term with its layout kept, and each quantity in it in closed form."""
         match term:
+            case _ if all(isinstance(part, Num | Sym) for part in parts(term, "list")):
+                is_coordinate = any(symbol.role in ("theta", "eta") for symbol in term.free)
+                return self.of(term) if is_coordinate else term
             case Op("add", terms):
-                return Op("add", tuple(t for t in map(self.put_in, terms) if t is not ZERO))
+                kept = tuple(t for t in map(self.put_in, terms) if t is not ZERO)
+                return Op("add", kept) if kept[1:] else add(*kept)
             case Op("mul", (sign, *factors)) if sign is MINUS_ONE:
                 return -self.put_in(mul(*factors))
-            case Op("mul" | "dot", sides):
-                pairs = zip(*map(self._factor, sides), strict=True)
-                return add(*(product(first, second) for first, second in pairs))
+            case Op("mul" | "dot" as head, (left, right)) if not shape(term):
+                in_blocks = head == "dot" and has_head(term, "list")
+                return add(*map(product, *(self._factor(f, in_blocks) for f in (left, right))))
+            case Op("mul", factors):
+                return mul(*map(self.put_in, factors))
+            case Op(head, arguments) if head not in _QUANTITIES:
+                return Op(head, tuple(map(self.put_in, arguments)))
         return self.of(term)
 
-    def _factor(self, term: Term) -> list[Term]:
-        """Block by block. The difference between two members is worked out if that shortens it."""
+    def _factor(self, term: Term, in_blocks: bool) -> list[Term]:
+        """The difference between two members is worked out if that shortens it."""
         match term:
-            case Op("add", (first, Op("mul", (_, second)))):
-                pairs = zip(self._factor(first), self._factor(second), strict=True)
+            case Op("add", (first, Op("mul", (Num(-1), second)))) if len(members_in(term)) == 2:
+                pairs = zip(*(self._factor(t, in_blocks) for t in (first, second)), strict=True)
                 written = (leading_plus(signed_terms(Op("add", (a, -b)))) for a, b in pairs)
                 choices = ((raw, textbook(raw, self.domain)) for raw in written)
                 return [tidy if _is_shorter(tidy, raw) else raw for raw, tidy in choices]
-        return items(self.of(term)) if is_op(self.s.theta(), "list") else [self.of(term)]
+        return items(self.put_in(term)) if in_blocks else [self.put_in(term)]
 
 
 def _is_shorter(tidy: Term, raw: Term) -> bool:
@@ -145,15 +154,42 @@ def _is_shorter(tidy: Term, raw: Term) -> bool:
     return tidy.size < 0.7 * raw.size or 1 < len(signed_terms(tidy)) < len(signed_terms(raw))
 
 
-def conclude(working: Working, result: Result) -> Working:
-    """Go on from a general expression to the result's main form."""
-    s, coordinates = working.subject, result.coordinates
-    domain = result.domains[coordinates] + s.regular(result.left) * (coordinates == "theta")
-    working.coordinates = coordinates
-    raw = Formulas(s, coordinates, domain).put_in(working.last)
-    working.then(raw, "put_in_ordinary" if coordinates == "ordinary" else "put_in", outline=True)
-    finish(working, result.value, domain)
-    return working
+def begin(
+    s: Subject, start: Term, intro: str, result: Result, *more: Term, **slots: Term
+) -> Working:
+    """A chain on the domain of a further result's main form."""
+    given = (*result.given.get(result.coordinates, ()), *more)
+    return Working(s, start, phrase(f"further.intro.{intro}", **slots) if intro else None, given)
+
+
+def _known(working: Working, result: Result) -> Domain:
+    regular = working.subject.regular(result.left) if result.coordinates == "theta" else ()
+    return tuple(dict.fromkeys((*result.domains[result.coordinates], *working.given, *regular)))
+
+
+def put_in(working: Working, result: Result) -> Working:
+    """Take the step to the family's own formulas, in the coordinates of the result's main form."""
+    s, working.coordinates = working.subject, result.coordinates
+    if s.model.is_abstract:
+        return working
+    raw = Formulas(s, result.coordinates, _known(working, result)).put_in(working.last)
+    rule = "put_in_ordinary" if result.coordinates == "ordinary" else "put_in"
+    return working.then(raw, rule, outline=True)
+
+
+def reach(working: Working, result: Result, target: Term) -> Working:
+    """Go on to an equal closed form, by named steps where it is a number."""
+    working.coordinates = result.coordinates
+    if working.subject.model.is_abstract:
+        return working.then(target, "definition", outline=True)
+    if shape(target):
+        return cite(working, target, outline=True)
+    return finish(working, target, _known(working, result))
+
+
+def conclude(working: Working, result: Result, target: Term | None = None) -> Working:
+    """Go on from a general expression to the target, or else to the result's main form."""
+    return reach(put_in(working, result), result, target or result.value)
 
 
 def converted(working: Working, formula: Term, coordinates: str, target: Term) -> Working:
@@ -163,8 +199,7 @@ def converted(working: Working, formula: Term, coordinates: str, target: Term) -
     values = assigned(s.theta(), s.results["theta"].forms[coordinates])
     raw = target if len(shape(formula)) > 1 else substituted(formula, values, domain)
     working.then(raw, "substitute", what=s.theta())
-    finish(working, target, domain)
-    return working
+    return finish(working, target, domain)
 
 
 def components(s: Subject, coordinates: str) -> Iterator[Working]:

@@ -7,8 +7,7 @@ from families.declaration.keys import suggestion
 from families.further.table import all_results
 from families.model import Model
 from families.results import Result
-from proofs.derivations import general, information, particular
-from proofs.further.derivations import CHAINS
+from proofs.derivations import divergences, general, geometry, inference, information, particular
 from proofs.steps import Derivation, Omission
 from proofs.steps.assembly import Argument, assembled
 from proofs.steps.needs import Need, statistic
@@ -39,11 +38,27 @@ DERIVATIONS = {
     "kl": Recipe(particular.kl, general.kl_bregman, (statistic,)),
     "entropy": Recipe(particular.entropy, general.conjugate_entropy, (statistic,)),
     "cross_entropy": Recipe(particular.cross_entropy, general.cross_entropy, (statistic,)),
+    "jeffreys": Recipe(divergences.jeffreys),
+    "skew_jensen": Recipe(divergences.skew_jensen),
+    **dict.fromkeys(divergences.OF_OVERLAP, Recipe(divergences.by_overlap)),
+    "chernoff": Recipe(divergences.chernoff),
+    **dict.fromkeys(("cgf", "mgf"), Recipe(inference.generating)),
+    "cumulants": Recipe(inference.cumulants),
+    "mle": Recipe(inference.mle),
+    "cramer_rao": Recipe(geometry.cramer_rao),
+    "conjugate_prior": Recipe(inference.conjugate_prior),
+    "posterior": Recipe(inference.posterior),
+    "jeffreys_prior": Recipe(geometry.jeffreys_prior),
+    "canonical_link": Recipe(inference.canonical_link),
+    "variance_function": Recipe(inference.variance_function),
+    "deviance": Recipe(inference.deviance),
+    "metric": Recipe(geometry.metric),
+    "natural_gradient": Recipe(geometry.natural_gradient),
+    **dict.fromkeys(("theta_path", "eta_path"), Recipe(geometry.path)),
+    "christoffel": Recipe(geometry.christoffel),
+    "curvature": Recipe(geometry.curvature),
+    "fisher_rao": Recipe(geometry.fisher_rao),
 }
-
-
-def derivation_names() -> list[str]:
-    return list(DERIVATIONS)
 
 
 def derive(
@@ -52,21 +67,19 @@ def derive(
     results: Mapping[str, Result] | None = None,
     seconds: float = DEFAULT_SECONDS,
 ) -> Derivation | Omission:
-    if (recipe := Recipe(CHAINS[name]) if name in CHAINS else DERIVATIONS.get(name)) is None:
+    if (recipe := DERIVATIONS.get(name)) is None:
         raise InputError(f"there is no derivation of `{name}`. {suggestion(name, DERIVATIONS)}")
 
     def argue(s: Subject) -> Argument:
         if model.is_abstract and recipe.theorem:
             return recipe.theorem(s)
         result = s.results[name]
-        return [op("eq", result.left_of(result.coordinates), result.value)], recipe.chains(
-            s, result
-        )
+        statement = op("eq", result.left_of(result.coordinates), result.value)
+        return [statement], recipe.chains(s, result)
 
     subject = Subject(model, all_results(model) if results is None else results)
-    found = assembled(
-        Derivation, name, phrase(f"derivation.{name}"), recipe.needs, argue, subject, seconds
-    )
+    title = phrase(f"derivation.{name}")
+    found = assembled(Derivation, name, title, recipe.needs, argue, subject, seconds)
     if isinstance(found, Omission) or not found.chains:
         return found
     result = subject.results[name]

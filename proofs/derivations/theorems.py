@@ -1,9 +1,9 @@
 """The arguments that every family shares. Each is checked anew with the family's own F and t."""
 
 from families import quantities as q
+from families.further.blockwise import quadratic, times
 from families.model import pairing
 from families.results import moved
-from proofs.steps.checking import quadratic, times
 from proofs.steps.subject import Subject, bracketed
 from proofs.steps.working import Working
 from symbolic.phrases import phrase
@@ -11,21 +11,17 @@ from symbolic.shapes import shape
 from symbolic.terms import HALF, ZERO, Term, add, log, mul, op
 
 
-def _integral(s: Subject, body: Term) -> Term:
-    return q.over_support(body, s.x, s.is_discrete)
-
-
 def mean_of_statistic(s: Subject) -> Working:
     """0 = E[t] − ∇F(θ), by differentiating the total probability."""
     theta, p = s.theta(), s.density()
     score = s.t - s.F(theta, 1)
-    total = op("eq", _integral(s, p), 1)
+    total = op("eq", s.integral(p), 1)
     density = op("eq", log(p), s.log_density())
     return (
         Working(s, ZERO, phrase("intro.mean", total=total, density=density))
-        .then(q.grad(_integral(s, p), theta), "total_probability", outline=True)
-        .then(_integral(s, q.grad(p, theta)), "exchange")
-        .then(_integral(s, score * p), "differentiate_density", outline=True)
+        .then(q.grad(s.integral(p), theta), "total_probability", outline=True)
+        .then(s.integral(q.grad(p, theta)), "exchange")
+        .then(s.integral(score * p), "differentiate_density", outline=True)
         .then(s.mean(score), "expectation")
         .then(s.mean(s.t) - s.F(theta, 1), "linearity")
     )
@@ -50,20 +46,13 @@ def covariance_of_statistic(s: Subject) -> Working:
     def derivative(body: Term) -> Term:
         return q.grad(body, theta) if s.has_matrix else pairing(s.step, q.grad(body, theta))
 
+    intro = phrase("intro.covariance" if s.has_matrix else "intro.covariance_along", step=s.step)
+    fact = _mean_fact(s, s.F(theta, 1))
     return (
-        Working(
-            s,
-            ZERO,
-            phrase("intro.covariance" if s.has_matrix else "intro.covariance_along", step=s.step),
-        )
-        .then(
-            derivative(_integral(s, score * p)),
-            "mean",
-            outline=True,
-            fact=_mean_fact(s, s.F(theta, 1)),
-        )
-        .then(_integral(s, derivative(score * p)), "exchange")
-        .then(_integral(s, (square - hessian) * p), "differentiate_density", outline=True)
+        Working(s, ZERO, intro)
+        .then(derivative(s.integral(score * p)), "mean", outline=True, fact=fact)
+        .then(s.integral(derivative(score * p)), "exchange")
+        .then(s.integral((square - hessian) * p), "differentiate_density", outline=True)
         .then(s.mean(square) - hessian, "linearity")
         .then(covariance - hessian, "covariance")
     )
@@ -86,18 +75,15 @@ def bregman_by_definition(s: Subject, a: Term, b: Term) -> Term:
 def kl_by_parameters(s: Subject) -> Working:
     """KL(p₁ ‖ p₂) = (θ₁ − θ₂)·η₁ − F(θ₁) + F(θ₂), from its definition."""
     apart, rest = s.theta(1) - s.theta(2), s.F(s.theta(2)) - s.F(s.theta(1))
+    gathering = "carrier_cancels" if s.log_carrier else "gather_terms"
+    fact = _mean_fact(s, s.eta(1), 1)
     return (
         Working(s, q.kl(s.p(1), s.p(2)), phrase("intro.kl"))
         .then(s.mean(log(s.density(1)) - log(s.density(2)), 1), "kl", outline=True)
         .then(s.mean(bracketed(s.log_density(1), -s.log_density(2)), 1), "density")
-        .then(
-            s.mean(pairing(apart, s.t) + rest, 1),
-            "carrier_cancels" if s.log_carrier else "gather_terms",
-        )
+        .then(s.mean(pairing(apart, s.t) + rest, 1), gathering)
         .then(pairing(apart, s.mean(s.t, 1)) + rest, "linearity")
-        .then(
-            pairing(apart, s.eta(1)) + rest, "mean", outline=True, fact=_mean_fact(s, s.eta(1), 1)
-        )
+        .then(pairing(apart, s.eta(1)) + rest, "mean", outline=True, fact=fact)
     )
 
 
@@ -151,12 +137,14 @@ def conjugate_at_maximum(s: Subject) -> Working:
     return Working(s, s.conjugate(s.eta()), intro).then(objective, "stationary", outline=True)
 
 
+def _moves(s: Subject) -> Term:
+    return op("eq", moved(s.eta()), times(s.fisher(s.theta()), s.step))
+
+
 def slope_of_conjugate(s: Subject) -> Working:
     """∇F*(η)·dη = θ·dη in every direction, with no need of θ(η)."""
     theta, eta, change = s.theta(), s.eta(), moved(s.eta())
-    intro = phrase(
-        "intro.slope", step=s.step, change=op("eq", change, times(s.fisher(theta), s.step))
-    )
+    intro = phrase("intro.slope", step=s.step, change=_moves(s))
     spread = pairing(eta, s.step) + pairing(theta, change) - pairing(s.F(theta, 1), s.step)
     conjugate = op("eq", s.conjugate(eta), pairing(theta, eta) - s.F(theta))
     return (
@@ -170,16 +158,11 @@ def slope_of_conjugate(s: Subject) -> Working:
 def bend_of_conjugate(s: Subject) -> Working:
     """dηᵀ ∇²F*(η) dη = dθᵀ I(θ) dθ, which says that ∇²F* is the inverse of I."""
     theta, eta, change = s.theta(), s.eta(), moved(s.eta())
-    moves = op("eq", change, times(s.fisher(theta), s.step))
+    slope = op("eq", s.conjugate(eta, 1), theta)
     return (
-        Working(s, quadratic(s.conjugate(eta, 2), change), phrase("intro.bend", change=moves))
+        Working(s, quadratic(s.conjugate(eta, 2), change), phrase("intro.bend", change=_moves(s)))
         .where_invertible()
-        .then(
-            pairing(change, s.step),
-            "differential",
-            outline=True,
-            fact=op("eq", s.conjugate(eta, 1), theta),
-        )
+        .then(pairing(change, s.step), "differential", outline=True, fact=slope)
         .then(quadratic(s.fisher(theta), s.step), "substitute", what=change)
     )
 
@@ -204,22 +187,19 @@ def mean_log_carrier(s: Subject, member: int) -> Term:
     return add(*(s.mean(term, member) for term in s.log_carrier))
 
 
-def surprise_by_parameters(s: Subject, under: int, of: int) -> Term:
-    return s.F(s.theta(of)) - pairing(s.theta(of), s.eta(under)) - mean_log_carrier(s, under)
-
-
 def mean_surprise(s: Subject, under: int, of: int) -> Working:
     """The entropy of one member, or the cross-entropy of two, as F(θ) − θ·η − E[log h]."""
     name = "entropy" if under == of else "cross_entropy"
     start = q.entropy(s.p(of)) if under == of else q.cross_entropy(s.p(under), s.p(of))
     theta, fact = s.theta(of), _mean_fact(s, s.eta(under), under)
+
+    def by_mean(mean: Term) -> Term:
+        return s.F(theta) - pairing(theta, mean) - mean_log_carrier(s, under)
+
     return (
         Working(s, start, phrase(f"intro.{name}"))
         .then(-s.mean(log(s.density(of)), under), name, outline=True)
         .then(-s.mean(s.log_density(of), under), "density")
-        .then(
-            s.F(theta) - pairing(theta, s.mean(s.t, under)) - mean_log_carrier(s, under),
-            "linearity",
-        )
-        .then(surprise_by_parameters(s, under, of), "mean", outline=True, fact=fact)
+        .then(by_mean(s.mean(s.t, under)), "linearity")
+        .then(by_mean(s.eta(under)), "mean", outline=True, fact=fact)
     )

@@ -14,7 +14,7 @@ from symbolic.terms import ONE, ZERO, Num, Op, Sym, Term, add, as_integer, is_op
 from symbolic.textbook import textbook
 from symbolic.textbook.features import LOGS, is_negative
 from symbolic.textbook.summands import spelt_alike
-from symbolic.trees import has_head, rewrite, substitute, subterms
+from symbolic.trees import calls, has_head, rewrite, substitute
 
 _MOST_MONOMIALS = 8
 _ALGEBRAIC = ("exp", "sqrt", "abs", "sin", "cos")
@@ -48,7 +48,7 @@ def _monomials(term: Term, domain: Domain) -> list[Term]:
 
 def _split_logs(term: Term, target: Term, domain: Domain) -> Term:
     """Split the logarithms that the target hasn't, unless a number alone multiplies them."""
-    kept = {look(part) for part in subterms(target) if is_op(part, "log", "atanh")}
+    kept = set(map(look, calls(target, "log", "atanh")))
 
     def split(call: Op) -> Term:
         if call.head not in ("log", "atanh") or not call.free or look(call) in kept:
@@ -77,15 +77,15 @@ def _collected(term: Term, domain: Domain) -> list[Term]:
         return call if has_head(call, "index", "sum") else names.setdefault(call, name)
 
     opaque = _on_calls(term, hidden)
-    calls = {name: call for call, name in names.items()}
-    groups: dict[Term, list[Term]] = {name: [] for name in (*calls, ONE)}
+    hiding = {name: call for call, name in names.items()}
+    groups: dict[Term, list[Term]] = {name: [] for name in (*hiding, ONE)}
     for monomial in _monomials(opaque, domain):
-        key = mul(*(f for f in parts(monomial, "mul") if not f.free.isdisjoint(calls)))
-        rest = mul(*(f for f in parts(monomial, "mul") if f.free.isdisjoint(calls)))
+        key = mul(*(f for f in parts(monomial, "mul") if not f.free.isdisjoint(hiding)))
+        rest = mul(*(f for f in parts(monomial, "mul") if f.free.isdisjoint(hiding)))
         groups.setdefault(key, []).append(rest)
     plain = groups.pop(ONE)
     weighted = [
-        (textbook(add(*cs), domain), substitute(f, calls)) for f, cs in groups.items() if cs
+        (textbook(add(*cs), domain), substitute(f, hiding)) for f, cs in groups.items() if cs
     ]
     terms = [_weighted(weight, call, domain) for weight, call in weighted]
     if len(plain) > _MOST_MONOMIALS or add(*plain).size > 2 * term.size:
@@ -94,9 +94,8 @@ def _collected(term: Term, domain: Domain) -> list[Term]:
 
 
 def _weighted(weight: Term, call: Term, domain: Domain) -> Term:
-    if is_op(weight, "add") and (
-        is_negative(parts(weight, "add")[0]) or context(domain).sign(weight) == -1
-    ):
+    first, *others = parts(weight, "add")
+    if others and (is_negative(first) or context(domain).sign(weight) == -1):
         return -mul(textbook(-weight, domain), call)
     return mul(weight, call)
 
@@ -153,7 +152,7 @@ def _between(raw: Term, target: Term, domain: Domain) -> Iterator[Term]:
                 yield line if line is raw else spelt_alike(leading_plus(list(parts(line, "add"))))
 
 
-def finish(working: Working, target: Term, domain: Domain) -> None:
+def finish(working: Working, target: Term, domain: Domain) -> Working:
     """Go on from the last expression to the target, which is equal to it."""
     unconstrained = tuple(c for c in domain if not is_op(c, "eq"))
     shorter = _under_functions(working.last, unconstrained)
@@ -165,11 +164,10 @@ def finish(working: Working, target: Term, domain: Domain) -> None:
         if not only_rearranged(station, working.last):
             cite(working, station)
     if working.steps and only_rearranged(working.last, target):
-        working.amend(target)
-    elif equation := _equation_used(working.last, target, domain):
-        working.then(target, "constraint", outline=True, fact=equation)
-    else:
-        cite(working, target, outline=True)
+        return working.amend(target)
+    if equation := _equation_used(working.last, target, domain):
+        return working.then(target, "constraint", outline=True, fact=equation)
+    return cite(working, target, outline=True)
 
 
 def _equation_used(before: Term, after: Term, domain: Domain) -> Term | None:

@@ -1,1 +1,1 @@
-"""The meaning of the further quantities in claims, and their derivations."""
+"""What the further quantities mean in claims. See docs/beyond.md."""

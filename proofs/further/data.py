@@ -1,11 +1,11 @@
 """The keywords of a call, the data that they give, and what its value needs."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
 from families.declaration.keys import suggestion
 from families.further import priors
 from families.further.blockwise import scaled
+from families.further.priors import Data
 from families.model import Member, assigned
 from proofs.claims import laws
 from proofs.claims.meaning import Meaning
@@ -57,25 +57,25 @@ def take_as_given(m: Meaning, conditions: Iterable[Term], wording: str) -> None:
         m.provisos.assumptions.append(phrase(wording, conditions=op("and", *open_)))
 
 
-@dataclass(frozen=True)
-class Data:
-    """How many observations there are, and the sum of their statistics."""
+def defined(m: Meaning, written: Term) -> Term:
+    require(m, m.kernel.undischarged(value := m.closed(written)))
+    return without_guards(value)
 
-    count: Term
-    total: Term
+
+def sample_size(m: Meaning, written: Term) -> Term:
+    count = defined(m, written)
+    if shape(count) or (not count.free and truth(op("lt", count, 0))):
+        raise InputError("`n` is the number of observations")
+    return count
 
 
 def data_of(m: Meaning, name: str, member: Member, arguments: Sequence[Term]) -> Data:
     others, written = keywords_apart(name, arguments, DATA)
-    given = {key: m.closed(value) for key, value in written.items()}
-    require(m, (c for value in given.values() for c in m.kernel.undischarged(value)))
-    given = {key: without_guards(value) for key, value in given.items()}
+    given = {key: defined(m, value) for key, value in written.items()}
     if others or len(given.keys() - {"n"}) != 1 or given.keys() == {"n", "x"}:
         raise InputError(f"give {name} the data as `n=…, sum_t=…`, `n=…, mean_t=…` or `x=…`")
-    count, sample = given.get("n", ONE), laws.sample_of(member)
+    count, sample = sample_size(m, written.get("n", ONE)), laws.sample_of(member)
     statistic = member.value(member.model.statistic or ONE)
-    if shape(count):
-        raise InputError("`n` is the number of observations")
     if "x" in given:
         if len(shape(given["x"])) != len(shape(sample)):
             raise InputError("`x` is one observation: give several as `n=…, sum_t=…`")
@@ -84,8 +84,9 @@ def data_of(m: Meaning, name: str, member: Member, arguments: Sequence[Term]) ->
     total = given["sum_t"] if "sum_t" in given else scaled(count, given["mean_t"])
     is_vector = len(shape(total)) == len(shape(sample)) == 1
     if is_vector and priors.tie(member) and m.kernel.equal(*shape(total), *shape(sample)):
-        count, total = priors.from_counts(member, total)
-        _agree(m, count, given.get("n", count))
+        data = priors.from_counts(member, total)
+        _agree(m, data.count, given.get("n", data.count))
+        return data
     return Data(count, total)
 
 

@@ -58,14 +58,11 @@ def _is_at(m: Meaning, order: Term, point: Term, pair: tuple[Term, Term]) -> boo
     if not m.kernel.holds(apart):
         m.provisos.finite.append(apart)
         own = op("and", *(c for c in m.kernel.domain if c.free & order.free))
-        is_held = has_head(own, "eq", "integer") or m.kernel.holds(_fixed(order, point))
+        fixed = op("and", op("ge", order, point), op("le", order, point))
+        is_held = has_head(own, "eq", "integer") or m.kernel.holds(fixed)
         if is_held or not between.share_family(*(laws.member_of(m, law) for law in pair)):
             m.need(apart)
     return False
-
-
-def _fixed(order: Term, point: Term) -> Term:
-    return op("and", op("ge", order, point), op("le", order, point))
 
 
 def renyi(m: Meaning, written: Term, first: Term, second: Term) -> Term:
@@ -88,7 +85,7 @@ def alpha_divergence(m: Meaning, written: Term, first: Term, second: Term) -> Te
 
 def skew_jensen(m: Meaning, written: Term, first: Term, second: Term) -> Term:
     """By F alone, so a bare convex function has it too."""
-    weight, (p, q) = m.closed(written), (point_of(m, law) for law in (first, second))
+    weight, (p, q) = m.closed(written), (_point_of(m, law) for law in (first, second))
     if p.model is not q.model or any(p.value(c) is not q.value(c) for c in p.model.constants):
         raise Unsupported("the Jensen divergence is between members that have one F")
     _lies_between(m, weight, p, q)
@@ -97,7 +94,7 @@ def skew_jensen(m: Meaning, written: Term, first: Term, second: Term) -> Term:
     return guarded(overlap.skew_jensen(without_guards(weight), p, q), weight, where=where)
 
 
-def point_of(m: Meaning, law: Term) -> Member:
+def _point_of(m: Meaning, law: Term) -> Member:
     """A member, or a point of a bare convex function."""
     if m.has_family and m.model.statistic is None:
         match law:
@@ -129,7 +126,7 @@ def chernoff(m: Meaning, first: Term, second: Term) -> Term:
     """log ∫ pᵃ q¹⁻ᵃ is convex in a, so it is least where its derivative vanishes."""
     p, q = laws.member_of(m, first), laws.member_of(m, second)
     order = Sym("alpha", role="order", mark="star")
-    span = op("gt", order, 0), op("lt", order, 1)
+    span = overlap.within(order)
     found = overlap.log_overlap(order, p, q, m.kernel.assuming(*span))
     if found.conditions:
         raise Unsupported("the overlap has no closed form for every order")

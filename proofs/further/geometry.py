@@ -5,13 +5,13 @@ from collections.abc import Callable
 from families import between
 from families.duality import dual
 from families.further import lengths, means, overlap
-from families.further.blockwise import mixture
+from families.further.blockwise import mixture, times
 from families.further.riemann import Metric, is_small
 from families.model import Member
 from proofs.claims import derivatives, laws
 from proofs.claims.conditions import guarded
 from proofs.claims.meaning import Meaning
-from proofs.further.data import keywords_apart, require
+from proofs.further.data import defined, keywords_apart, require, sample_size, take_as_given
 from symbolic.conditions import nonzero, positive
 from symbolic.errors import InputError
 from symbolic.kernel.entries import entry, items
@@ -34,13 +34,12 @@ def _of_metric(
 
         matrix = without_guards(derivatives.fisher(inner, law, variable))
         metric = Metric(matrix, by_place, inner.kernel)
+        member = laws.member_of(inner, law)
         if is_small(matrix):
-            member = laws.member_of(inner, law)
             is_known = _is_chart(inner, member, metric) and not inner.local
-            (inner.provisos.facts if is_known else inner.provisos.needs).append(
-                positive(metric.determinant)
-            )
-        elif not _is_minimal(laws.member_of(inner, law)) or not _is_dual_coordinate(variable):
+            conditions = inner.provisos.facts if is_known else inner.provisos.needs
+            conditions.append(positive(metric.determinant))
+        elif not _is_minimal(member) or not _is_dual_coordinate(variable):
             inner.need(nonzero(op("det", matrix)))
         return guarded(formula(metric))
 
@@ -71,9 +70,9 @@ def _is_chart(m: Meaning, member: Member, metric: Metric) -> bool:
 def cramer_rao(m: Meaning, law: Term, *arguments: Term) -> Term:
     """The least covariance of an unbiased estimator of the parameters, from n observations."""
     parameters, given = keywords_apart("cramer_rao", arguments, ("n",))
-    return _of_metric(m, law, parameters, lambda metric: metric.inverted) / m.closed(
-        given.get("n", ONE)
-    )
+    count = sample_size(m, given.get("n", ONE))
+    take_as_given(m, (positive(count),), "further.observed")
+    return _of_metric(m, law, parameters, lambda metric: metric.inverted) / count
 
 
 def jeffreys_prior(m: Meaning, law: Term, *parameters: Term) -> Term:
@@ -86,15 +85,14 @@ def natural_gradient(m: Meaning, body: Term, law: Term, *parameters: Term) -> Te
     slope = derivatives.grad(m, body, derivatives.parameters_of(m, law, parameters))
     if shape(body):
         raise InputError("the natural gradient is that of a scalar")
-    value = op("matmul", inverse, slope) if shape(inverse) else inverse * slope
-    return guarded(without_guards(value), slope)
+    return guarded(without_guards(times(inverse, slope)), slope)
 
 
 def christoffel(m: Meaning, index: Term, law: Term, *parameters: Term) -> Term:
     def symbols(metric: Metric) -> Term:
         if (place := (as_integer(index) or 0) - 1) not in metric.places:
             raise InputError(f"the upper index is a whole number from 1 to {len(metric.rows)}")
-        return metric.shaped(metric.christoffel(place))
+        return metric.christoffel(place)
 
     return _of_metric(m, law, parameters, symbols)
 
@@ -124,14 +122,12 @@ def theta_path(m: Meaning, written: Term, first: Term, second: Term) -> Member:
 def eta_path(m: Meaning, written: Term, first: Term, second: Term) -> Member:
     (p, q), time = _of_one_family(m, first, second), _time(m, written)
     member = means.with_mean(p, mixture(time, means.mean_of(q), means.mean_of(p)))
-    require(
-        m, member.conditions, are_true=not shape(p.theta) and overlap.is_between(time, m.kernel)
-    )
+    is_in_interval = not shape(p.theta) and overlap.is_between(time, m.kernel)
+    require(m, member.conditions, are_true=is_in_interval)
     return member
 
 
 def _time(m: Meaning, written: Term) -> Term:
-    if shape(time := m.closed(written)):
+    if shape(time := defined(m, written)):
         raise InputError("a point of a path is given by a number")
-    require(m, m.kernel.undischarged(time))
-    return without_guards(time)
+    return time

@@ -7,20 +7,22 @@ from math import comb
 from families import moments
 from families.duality import ordinary_from_theta
 from families.further import means, overlap, priors
-from families.further.blockwise import scaled
+from families.further.blockwise import plus, scaled
+from families.further.charts import names_every_member
 from families.further.letters import like_theta
-from families.model import Member, blocks, pairing
+from families.further.priors import Data
+from families.model import Member, as_point, blocks, pairing
 from proofs.claims import laws
 from proofs.claims.conditions import closure, guarded
 from proofs.claims.meaning import Meaning
-from proofs.further.data import Data, data_of, require, take_as_given
+from proofs.further.data import data_of, require, take_as_given
 from symbolic.conditions import nonzero
 from symbolic.errors import InputError, Unsupported
 from symbolic.kernel.entries import items
 from symbolic.numeric.enclosure import truth
 from symbolic.numeric.scalars import infinite_sign
 from symbolic.shapes import shape
-from symbolic.terms import ONE, Op, Sym, Term, add, as_integer, exp, is_op, log, op
+from symbolic.terms import ONE, Op, Sym, Term, add, as_integer, exp, is_op, log
 from symbolic.trees import has_head, substitute, without_guards
 
 _HIGHEST_CUMULANT = 12
@@ -54,7 +56,7 @@ def posterior(m: Meaning, first: Term, second: Term, *arguments: Term) -> Member
                 misfit = error
                 continue
             if step is not None:
-                found = priors.updated(prior, step)
+                found = Member(prior.model, plus(prior.theta, step), prior.constants)
                 take_as_given(m, overlap.in_domain(found), "further.proper")
                 return found
     raise misfit or Unsupported("the prior was not found to be conjugate to the likelihood")
@@ -73,9 +75,9 @@ _MISFIT = "the data must have the shape of the family's statistic t, which `expf
 def _gain(m: Meaning, member: Member, prior: Member, data: Data) -> Term | None:
     """With some parameters known, one block of the statistic may be all that matters."""
     if _fits(m, data.total, member.theta):
-        return priors.gain(priors.log_likelihood(member, data.count, data.total), prior, m.kernel)
+        return priors.gain(priors.log_likelihood(member, data), prior, m.kernel)
     whole = member.value(like_theta(member.model, "sum_t"))
-    step = priors.gain(priors.log_likelihood(member, data.count, whole), prior, m.kernel)
+    step = priors.gain(priors.log_likelihood(member, Data(data.count, whole)), prior, m.kernel)
     if step is None:
         return None
     used = [block for block in blocks(whole) if block in step.free]
@@ -84,17 +86,19 @@ def _gain(m: Meaning, member: Member, prior: Member, data: Data) -> Term | None:
     return substitute(step, {used[0]: data.total})
 
 
+def _is_whole(m: Meaning, law: Term) -> bool:
+    if not is_op(law, "law"):
+        return isinstance(law, Sym) and names_every_member(m.model)
+    model = laws.as_written(law).model
+    first = next(priors.as_written(model, laws.keywords_of(law)), None)
+    return first is not None and len(first.unknowns) == len(
+        (model.ordinary or model.natural).symbols
+    )
+
+
 def mle(m: Meaning, law: Term, *arguments: Term) -> Member:
     """The likelihood is concave in θ, and level where the mean of t is that of the data."""
-    if is_op(law, "law"):
-        model, given = laws.as_written(law).model, laws.keywords_of(law)
-        unknowns = next(priors.as_written(model, given), None)
-        is_whole = unknowns and len(unknowns.unknowns) == len(
-            model.ordinary.symbols if model.ordinary else ()
-        )
-    else:
-        is_whole = isinstance(law, Sym) and not m.atlas.is_restricted
-    if not is_whole:
+    if not _is_whole(m, law):
         raise Unsupported(
             "the estimate is found over a whole family, with no parameter tied or known"
         )
@@ -117,7 +121,7 @@ def parameters(m: Meaning, law: Term) -> Term:
     if (found := ordinary_from_theta(member.model)) is None:
         raise Unsupported("the ordinary parameters are not known as functions of θ")
     values = [member.value(found[symbol]) for symbol in member.model.ordinary.symbols]
-    return guarded(op("list", *values) if values[1:] else values[0])
+    return guarded(as_point(values))
 
 
 def mgf(m: Meaning, law: Term, written: Term) -> Term:

@@ -5,12 +5,12 @@ from contextlib import suppress
 
 from families.results import Result
 from proofs.steps.assembly import Argument
-from proofs.steps.subject import Subject
+from proofs.steps.subject import Subject, members_in
 from proofs.steps.working import Working
 from symbolic.conditions import Domain
 from symbolic.errors import Unsupported
 from symbolic.phrases import Phrase, phrase
-from symbolic.terms import Term, op
+from symbolic.terms import op
 
 
 def _own(s: Subject, domain: Domain) -> Domain:
@@ -35,17 +35,13 @@ def _image(s: Subject, image: Domain) -> list[Working]:
             _entailment(s, (*known, *s.regular(s.theta())), image, phrase("intro.into")),
             _entailment(s, (*image, backward), known, phrase("intro.onto")),
         ]
-        if s.dual.domain is None or all(c.chain().verdict == "proved" for c in chains):
+        if s.dual.domain is None or all(chain.is_proved for chain in chains):
             return chains
     working = Working(s, op("and", *known), phrase("intro.image"))
     working.assumptions += s.dual.assumptions
     if image or s.dual.domain:
         working.then(op("and", *image), "image", relation="implies")
     return [working]
-
-
-def _members(term: Term) -> list[int]:
-    return sorted({symbol.member for symbol in term.free if symbol.member}) or [0]
 
 
 def _derived(s: Subject) -> Iterator[Result]:
@@ -60,7 +56,7 @@ def _agreement(s: Subject, image: Domain) -> Iterator[Working]:
     ordinary = s.model.ordinary.domain if s.model.ordinary else ()
     references = {"theta": s.model.domain, "eta": image, "ordinary": ordinary}
     pairs = dict.fromkeys(
-        (_own(s, domain), _own(s, s.model.members_domain(references[c], *_members(result.left))))
+        (_own(s, domain), _own(s, s.model.members_domain(references[c], *members_in(result.left))))
         for result in _derived(s)
         for c, domain in result.domains.items()
     )

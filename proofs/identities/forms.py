@@ -35,7 +35,7 @@ def printed_forms(s: Subject, tests: Mapping[str, tuple[str, ...]]) -> list[Work
     chains = [w for name, forms in tests.items() for w in _chains(s, s.results[name], forms)]
     chains = [working for working in chains if working.steps]
     if s.model.is_abstract:
-        return [working for working in chains if working.chain().verdict != "proved"]
+        return [working for working in chains if not working.is_proved]
     for first in chains[:1]:
         first.intro = first.intro or phrase("intro.forms")
     return chains

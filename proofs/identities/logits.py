@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 
 from families import quantities as q
+from families.further.letters import free_letter
 from families.model import Model, blocks, pairing
 from proofs.derivations import theorems
-from proofs.derivations.indices import within
-from proofs.steps.assembly import Argument
+from proofs.steps.assembly import Argument, as_stated
 from proofs.steps.subject import Subject
 from proofs.steps.working import Working
-from symbolic.conditions import Domain
+from symbolic.conditions import Domain, in_range
 from symbolic.kernel.entries import entry
 from symbolic.phrases import phrase
 from symbolic.shapes import shape
-from symbolic.terms import ONE, Num, Sym, Term, add, exp, is_op, log, op
+from symbolic.terms import ONE, Num, Term, add, exp, is_op, log, op
 from symbolic.trees import fresh_index
 
 
@@ -29,11 +29,6 @@ def takes_logits(model: Model) -> bool:
     return model.kernel(*model.domain).equal(model.log_normalizer, softmax)
 
 
-def _fresh(s: Subject, letters: str) -> Sym:
-    own = s.model.ordinary.symbols if s.model.ordinary else ()
-    return fresh_index(*s.model.constants, *own, letters=letters)
-
-
 def _targets(s: Subject) -> Iterator[tuple[Term, Term, Domain]]:
     """A class k, its one-hot vector, and the range of k."""
     (size,) = shape(s.theta())
@@ -41,9 +36,9 @@ def _targets(s: Subject) -> Iterator[tuple[Term, Term, Domain]]:
         classes = range(1, len(blocks(s.theta())) + 1)
         yield from ((Num(k), op("list", *(int(i == k) for i in classes)), ()) for k in classes)
         return
-    k = _fresh(s, "kcl")
+    k = free_letter(s.model, "k", "c", "l")
     i = fresh_index(k, size)
-    yield k, op("each", op("delta", i, k), i, ONE, size), within(k, size)
+    yield k, op("each", op("delta", i, k), i, ONE, size), in_range(k, 1, size)
 
 
 def one_hot(s: Subject) -> Argument:
@@ -70,13 +65,13 @@ def one_hot_gradient(s: Subject) -> Argument:
             .then(s.F(theta, 1) - target, "termwise")
             .then(s.eta() - target, "mean_parameter", fact=op("eq", s.eta(), s.F(theta, 1)))
         )
-    return [op("eq", chain.start, chain.last) for chain in chains], chains
+    return as_stated(*chains)
 
 
 def shift(s: Subject) -> Argument:
-    statement, chains = [], []
+    chains = []
     for direction in s.dual.flat:
-        offset = _fresh(s, "csu") * direction
+        offset = free_letter(s.model, "c", "s", "u") * direction
         theta, far = s.theta(), s.theta(2) + offset
         intro = phrase("intro.shift", offset=offset)
         gradient = Working(s, s.F(theta + offset, 1), intro).then(s.F(theta, 1), "flat_direction")
@@ -88,5 +83,4 @@ def shift(s: Subject) -> Argument:
             .then(s.bregman(s.theta(2), s.theta(1)), "bregman")
         )
         chains += [gradient, divergence]
-        statement += [op("eq", w.start, w.last) for w in (gradient, divergence)]
-    return statement, chains
+    return as_stated(*chains)

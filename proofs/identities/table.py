@@ -6,8 +6,7 @@ from typing import TypeAlias
 
 from families.convexity import is_singular_everywhere
 from families.convexity.parts import independent_parts
-from proofs.derivations import general
-from proofs.further import divergence_steps as further
+from proofs.derivations import divergences, general
 from proofs.identities import domains, logits
 from proofs.identities.forms import COORDINATES
 from proofs.steps.assembly import Argument
@@ -81,9 +80,9 @@ IDENTITIES = (
     Identity(
         "conjugate_entropy", general.conjugate_entropy, (statistic,), _every_form("entropy"),
         ("entropy", "negative_entropy")),
-    Identity("three_point", further.three_point, aliases=("law_of_cosines",)),
-    Identity("pythagoras", further.pythagoras, (statistic,), aliases=("pythagorean",)),
-    Identity("renyi_limit", further.renyi_limit, (statistic,), aliases=("limit",)),
+    Identity("three_point", general.three_point, aliases=("law_of_cosines",)),
+    Identity("pythagoras", general.pythagoras, (statistic,), aliases=("pythagorean",)),
+    Identity("renyi_limit", divergences.renyi_limit, (statistic,), aliases=("limit",)),
     Identity("one_hot", logits.one_hot, (statistic, _softmax)),
     Identity("one_hot_gradient", logits.one_hot_gradient, (statistic, _softmax)),
     Identity("shift", logits.shift, (flat_direction,), aliases=("shift_invariance", "flat")),

@@ -18,6 +18,11 @@ Argument: TypeAlias = tuple[Sequence[Term], Iterable[Working]]
 D = TypeVar("D", bound=Derivation)
 
 
+def as_stated(*chains: Working) -> Argument:
+    """The argument whose statement is that each chain's ends are equal."""
+    return [op("eq", chain.start, chain.last) for chain in chains], chains
+
+
 def assembled(
     kind: type[D],
     name: str,

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from families import quantities as q
 from families.duality import dual
+from families.further.blockwise import quadratic
 from families.model import Model, assigned, blocks, pairing
 from families.results import moved
-from families.roles import CONJUGATE
+from families.roles import CONJUGATE, LOG_NORMALIZER
 from proofs.claims import Setting, closed_form, judge, proves
 from proofs.claims.atlas import Kind
 from proofs.steps.data import Finding, Relation
@@ -22,21 +24,12 @@ from symbolic.conditions import Domain
 from symbolic.errors import Unsupported
 from symbolic.kernel.calculus import differential
 from symbolic.phrases import phrase
-from symbolic.shapes import shape
 from symbolic.terms import Op, Sym, Term, add, op, parts
-from symbolic.trees import has_head, rewrite, substitute, without_guards
+from symbolic.trees import has_head, replaced, substitute, subterms, without_guards
 
 PROVED = Finding("proved")
 _SECONDS_TO_REFUTE = 2
 _ONLY_MEMBER = Sym("member", role="auxiliary")
-
-
-def times(matrix: Term, vector: Term) -> Term:
-    return op("matmul", matrix, vector) if shape(vector) else matrix * vector
-
-
-def quadratic(matrix: Term, vector: Term) -> Term:
-    return op("dot", vector, times(matrix, vector)) if shape(vector) else matrix * vector**2
 
 
 def _first_failure(findings: Iterable[Finding]) -> Finding:
@@ -45,11 +38,11 @@ def _first_failure(findings: Iterable[Finding]) -> Finding:
 
 def _without_shared_means(left: Term, right: Term) -> tuple[Term, Term]:
     """E[log h] on both sides needs no closed form. It exists, since the entropy does."""
-    shared = {t for t in parts(left, "add") if has_head(t, "expectation")} & {*parts(right, "add")}
-    first, second = (
-        add(*(t for t in parts(side, "add") if t not in shared)) for side in (left, right)
-    )
-    return (first, second) if shared else (left, right)
+    first, second = (Counter(parts(side, "add")) for side in (left, right))
+    shared = Counter(t for t in (first & second).elements() if has_head(t, "expectation"))
+    if not shared:
+        return left, right
+    return add(*(first - shared).elements()), add(*(second - shared).elements())
 
 
 class Checker:
@@ -58,7 +51,7 @@ class Checker:
             # poisson(rate=3) has one member, and a step can be about it only through a symbol.
             model = replace(model, ordinary=replace(model.ordinary, symbols=(_ONLY_MEMBER,)))
         self.model = model
-        self._found: dict[tuple[Term, Term, str, Domain], Finding] = {}
+        self._proved: set[tuple[Term, Term, str, Domain]] = set()
 
     @cached_property
     def _setting(self) -> Setting:
@@ -67,6 +60,13 @@ class Checker:
     def closed(self, term: Term, coordinates: Kind) -> Term:
         """The term with no statistical head left."""
         return without_guards(closed_form(term, self._setting, (), coordinates).term)
+
+    @property
+    def _conjugate(self) -> Term:
+        """θ·η − F(θ) in η. A claim would take F* to be the very form that is to be tested."""
+        theta, eta = self.model.theta, self.model.eta
+        objective = pairing(theta, eta) - q.applied(LOG_NORMALIZER, theta)
+        return op("guarded", self.closed(objective, "eta"))
 
     def holds(self, equation: Term, given: Domain = ()) -> bool:
         left, right = parts(equation, "eq")
@@ -89,6 +89,8 @@ class Checker:
                 left, right = map(Pointwise(self.model, law_of(left)).averaged, (left, right))
             except Unsupported as error:
                 return Finding("undecided", phrase("unproved.unsupported", why=str(error)))
+        if rule == "in_eta" and left is q.applied(CONJUGATE, self.model.eta):
+            left = self._conjugate
         if relation == "eq":
             left, right = _without_shared_means(left, right)
         sign = "≈" if relation == "approx" else "="
@@ -96,15 +98,15 @@ class Checker:
 
     def _judged(self, left: Term, right: Term, sign: str, given: Domain) -> Finding:
         """Nearly every step is true, so a counterexample is sought only if the proof fails."""
-        if (key := (left, right, sign, given)) not in self._found:
-            finding, given = PROVED, by_cases(given)
-            if not proves(left, right, self._setting, sign, given):
-                with budget(_SECONDS_TO_REFUTE):
-                    found = judge(left, right, self._setting, sign, given)
-                if found.verdict != "proved":
-                    finding = Finding(found.verdict, found.reason, found.counterexample)
-            self._found[key] = finding
-        return self._found[key]
+        if (step := (left, right, sign, given := by_cases(given))) in self._proved:
+            return PROVED
+        if not proves(left, right, self._setting, sign, given):
+            with budget(_SECONDS_TO_REFUTE):
+                found = judge(left, right, self._setting, sign, given)
+            if found.verdict != "proved":
+                return Finding(found.verdict, found.reason, found.counterexample)
+        self._proved.add(step)
+        return PROVED
 
     def _pulled_back(self, term: Term) -> Term:
         """Along dη, F* is differentiated as θ·∇F(θ) − F(θ), which leaves ∇F* = θ to be shown."""
@@ -117,13 +119,9 @@ class Checker:
 
         slope, bend = (q.applied(CONJUGATE, model.eta, order) for order in (1, 2))
         rise = d(pairing(model.theta, model.gradient) - model.log_normalizer)
-
-        def by_chain_rule(node: Term) -> Term:
-            if node is quadratic(bend, change):
-                return d(rise) - pairing(model.theta, d(d(model.gradient)))
-            return rise if node is pairing(slope, change) else node
-
-        return rewrite(term, by_chain_rule)
+        if (form := quadratic(bend, change)) in subterms(term):
+            term = replaced(term, {form: d(rise) - pairing(model.theta, d(d(model.gradient)))})
+        return replaced(term, {pairing(slope, change): rise})
 
     def _entailment(self, known: Domain, wanted: Domain) -> Finding:
         """Among the known conditions, an equation for θ or for η says what that stands for."""
@@ -143,3 +141,9 @@ class Checker:
             if not kernel.holds(claim):
                 return Finding("undecided", phrase("unproved.not_shown", condition=claim))
         return PROVED
+
+
+@lru_cache(maxsize=16)
+def checker_of(model: Model) -> Checker:
+    """A family's derivations share many steps, and each is checked once."""
+    return Checker(model)

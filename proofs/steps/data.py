@@ -6,9 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias, get_args
 
-from proofs.claims import Counterexample
+from proofs.claims import Counterexample, Verdict
 from symbolic.conditions import Domain
-from symbolic.decide import Verdict
 from symbolic.errors import InputError
 from symbolic.phrases import Phrase
 from symbolic.terms import Term

@@ -7,7 +7,7 @@ from families.model import Model, blocks
 from symbolic.conditions import Domain, nonzero
 from symbolic.kernel.defined import conditions_of
 from symbolic.terms import Op, Sym, Term, is_op, op
-from symbolic.trees import subterms, without_guards
+from symbolic.trees import calls, has_head, without_guards
 
 
 def by_cases(conditions: Domain) -> Domain:
@@ -20,7 +20,7 @@ def by_cases(conditions: Domain) -> Domain:
 def _needed(model: Model, formula: Term, point: Term, domain: Domain, found: Domain = ()) -> Domain:
     """That no divisor is zero, and nothing under an absolute value, unless the domain says so."""
     written = without_guards(formula)
-    corners = (nonzero(*p.args) for p in subterms(written) if isinstance(p, Op) and p.head == "abs")
+    corners = (nonzero(*call.args) for call in calls(written, "abs"))
     for condition in (*corners, *conditions_of(written)):
         is_candidate = is_op(condition, "ne") and not condition.free.isdisjoint(blocks(point))
         if is_candidate and not model.kernel(*domain, *by_cases(found)).holds(condition):
@@ -39,6 +39,6 @@ def regular_theta(model: Model) -> Domain:
 def regular_eta(model: Model) -> Domain:
     """Where θ(η) is as it is written. Only its own guard can say that it has a limit elsewhere."""
     found = dual(model)
-    if found.theta is None or not any(is_op(part, "guarded") for part in subterms(found.theta)):
+    if found.theta is None or not has_head(found.theta, "guarded"):
         return ()
     return _needed(model, found.theta, model.eta, found.domain or ())

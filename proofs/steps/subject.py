@@ -8,11 +8,12 @@ from functools import cached_property
 
 from families import quantities as q
 from families.duality import Dual, dual
+from families.further import letters
 from families.model import Model, assigned, blocks, pairing
-from families.results import Result, has_matrix_hessian, moved
+from families.results import Derived, Result, has_matrix_hessian, moved
 from families.roles import CARRIER, CONJUGATE, ETA, FISHER, LOG_NORMALIZER, STATISTIC
 from families.support import is_discrete, regions
-from proofs.steps.checking import Checker
+from proofs.steps.checking import Checker, checker_of
 from proofs.steps.singularities import by_cases, regular_eta, regular_theta
 from symbolic.conditions import Domain, positive
 from symbolic.errors import Unsupported
@@ -32,7 +33,11 @@ class Subject:
 
     @cached_property
     def checker(self) -> Checker:
-        return Checker(self.model)
+        return checker_of(self.model)
+
+    @cached_property
+    def derived(self) -> Derived:
+        return Derived(self.model)
 
     @property
     def dual(self) -> Dual:
@@ -61,9 +66,7 @@ class Subject:
     def ranges(self, *terms: Term) -> Domain:
         """The domain of each member that the terms speak of, in θ or in ordinary parameters."""
         model = self.model
-        symbols = free_symbols(*terms)
-        own = {symbol.but(member=0) for symbol in symbols}
-        members = _members(symbols)
+        own, members = {s.but(member=0) for s in free_symbols(*terms)}, members_in(*terms)
         if model.ordinary and not own.isdisjoint(model.ordinary.symbols):
             return model.members_domain(model.ordinary.domain, *members)
         return model.members_domain(model.domain, *members)
@@ -90,7 +93,7 @@ class Subject:
         conditions = regular_theta(model)
         if any(symbol.role == ETA.role for symbol in symbols):
             conditions += regular_eta(model)
-        return tuple(model.of_member(c, k) for k in _members(symbols) for c in conditions)
+        return tuple(model.of_member(c, k) for k in members_in(*terms) for c in conditions)
 
     def choice(self, coordinates: str) -> dict[Sym, Term]:
         """Where many θ give one member, the one that these coordinates pick."""
@@ -107,16 +110,16 @@ class Subject:
         model, symbols = self.checker.model, free_symbols(*terms)
         if model.ordinary is None or coordinates != "ordinary":
             return ()
-        own = [model.of_member(s, k) for k in _members(symbols) for s in model.ordinary.symbols]
+        own = [model.of_member(s, k) for k in members_in(*terms) for s in model.ordinary.symbols]
         return () if set(own) & set(symbols) else tuple(op("eq", s, s) for s in own)
 
     def inline(self, words: Phrase) -> Phrase:
         """With θ in place of the list of its components, which is too long for a sentence."""
 
         def named(node: Term) -> Term:
-            if is_op(node, "list") and blocks(node) == parts(node, "list"):
-                return blocks(node)[0].but(component=0, shape=shape(node)[:1], symmetric=False)
-            return node
+            own = parts(node, "list")
+            is_point = all(isinstance(part, Sym) and part.component for part in own)
+            return letters.whole(node) if own[1:] and is_point else node
 
         slots = ((k, rewrite(v, named) if isinstance(v, Term) else v) for k, v in words.slots)
         return Phrase(words.key, tuple(slots)) if is_op(self.model.theta, "list") else words
@@ -187,6 +190,9 @@ class Subject:
         theta = self.theta(member)
         return op("add", *self.log_carrier, pairing(theta, self.t), -self.F(theta))
 
+    def integral(self, body: Term) -> Term:
+        return q.over_support(body, self.x, self.is_discrete)
+
     def mean(self, body: Term, member: int = 0) -> Term:
         return q.expectation(body, self.p(member))
 
@@ -195,9 +201,12 @@ def _definite(matrix: Term) -> Term:
     return op("posdef", matrix) if shape(matrix) else positive(matrix)
 
 
-def _members(symbols: list[Sym]) -> list[int]:
-    numbers = {s.member for s in symbols if s.member}
-    return sorted(numbers) or [0]
+def members_in(*terms: Term) -> list[int]:
+    return sorted({symbol.member for term in terms for symbol in term.free} - {0}) or [0]
+
+
+def inverted(matrix: Term) -> Term:
+    return op("inverse", matrix) if shape(matrix) else 1 / matrix
 
 
 def bracketed(*terms: Term) -> Term:

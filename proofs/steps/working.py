@@ -13,7 +13,7 @@ from symbolic.conditions import Domain
 from symbolic.phrases import Phrase, phrase
 from symbolic.shapes import shape
 from symbolic.terms import Term, op
-from symbolic.trees import has_head, substitute
+from symbolic.trees import has_head, replaced, substitute
 
 
 class Working:
@@ -34,10 +34,21 @@ class Working:
         """Those of the steps from here on. They may pick one θ of many, or reach some θ only."""
         self.regular: Domain = ()
         self.assumptions: list[Phrase] = []
+        self._known: dict[Term, Term] = {}
 
     @property
     def last(self) -> Term:
         return self.steps[-1].term if self.steps else self.start
+
+    @property
+    def is_proved(self) -> bool:
+        return all(step.decision.verdict == "proved" for step in self.steps)
+
+    def using(self, lemma: Working) -> Self:
+        """What a chain has proved, on no narrower a domain, is not worked out again."""
+        if lemma.is_proved and lemma.coordinates == "theta" and {*lemma.given} <= {*self.given}:
+            self._known[lemma.start] = lemma.last
+        return self
 
     def then(
         self,
@@ -66,12 +77,13 @@ class Working:
         """Whether the equation would be accepted as the next step."""
         return self.subject.checker.holds(equation, (*self.given, *self.subject.regular(equation)))
 
-    def amend(self, term: Term) -> None:
+    def amend(self, term: Term) -> Self:
         """Let the last step lead to this term instead."""
         old = self.steps.pop()
         if not _alike(term, self.last):
             step = self._step(term, old.relation, old.rule, old.reason)
             self.steps.append(replace(step, in_outline=old.in_outline))
+        return self
 
     def _step(self, term: Term, relation: Relation, rule: str, reason: Phrase) -> Step:
         s = self.subject
@@ -82,7 +94,7 @@ class Working:
         self.regular += regular
         given = (*self.given, *regular)
         chosen, symbols = s.choice(self.coordinates), before.free | term.free
-        left, right = substitute(before, chosen), substitute(term, chosen)
+        left, right = (substitute(replaced(side, self._known), chosen) for side in (before, term))
         named = s.naming(self.coordinates, before, term)
         finding = s.checker.link(left, right, relation, rule, (*given, *named))
         given += tuple(op("eq", block, chosen[block]) for block in chosen if block in symbols)

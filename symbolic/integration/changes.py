@@ -1,6 +1,7 @@
 """Changes of variable, each one-to-one from a region of the table onto the given one."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -11,8 +12,8 @@ from symbolic.integration.table import HALF_LINE, LINE, NATURALS, UNIT, u
 from symbolic.kernel import Context
 from symbolic.kernel.calculus import derivative
 from symbolic.kernel.defined import is_infinite
-from symbolic.terms import ONE, ZERO, Op, Sym, Term, exp, is_op, log, op
-from symbolic.trees import has_head, substitute, subterms
+from symbolic.terms import ONE, ZERO, Sym, Term, exp, is_op, log, op
+from symbolic.trees import calls, has_head, substitute
 
 
 @dataclass(frozen=True)
@@ -52,12 +53,7 @@ def standardizing(region: Region, kernel: Context) -> Iterator[Change]:
 def suggested(region: Region, found: Combination, within: Context) -> Iterator[Change]:
     """The changes that would straighten some feature of the exponent."""
     features = [written(feature) for feature in found if feature]
-    logs = [
-        p.args[0]
-        for f in features
-        for p in subterms(f)
-        if isinstance(p, Op) and p.head == "log" and u in p.free
-    ]
+    logs = [call.args[0] for f in features for call in calls(f, "log") if u in call.free]
     squared_log = any(is_op(atom, "log") and e == 2 for feature in found for atom, e in feature)
     inner = [*features, *(within.simplify(derivative(argument, u) * u) for argument in logs)]
     degrees = _constants([u * derivative(term, u) / term for term in inner], within)
@@ -85,12 +81,9 @@ def _constants(terms: list[Term], within: Context) -> list[Term]:
     """Those of the terms that are constants of known sign, simplified."""
     found: dict[Term, None] = {}
     for term in terms:
-        try:
-            value = within.simplify(term)
-        except Unsupported:
-            continue
-        if u not in value.free and within.sign(value):
-            found[value] = None
+        with suppress(Unsupported):
+            if u not in (value := within.simplify(term)).free and within.sign(value):
+                found[value] = None
     return list(found)
 
 
@@ -102,11 +95,10 @@ def inverted(exponent: Term, x: Sym) -> Term:
 def kinks(term: Term, x: Sym, kernel: Context) -> list[Term]:
     """The points at which an absolute value of a linear function of x turns."""
     found: dict[Term, None] = {}
-    for part in subterms(term):
-        if isinstance(part, Op) and part.head == "abs" and x in part.free:
-            slope = kernel.simplify(derivative(part.args[0], x))
-            if x not in slope.free and kernel.sign(slope):
-                found[kernel.simplify(x - part.args[0] / slope)] = None
+    for inner in (call.args[0] for call in calls(term, "abs") if x in call.free):
+        slope = kernel.simplify(derivative(inner, x))
+        if x not in slope.free and kernel.sign(slope):
+            found[kernel.simplify(x - inner / slope)] = None
     return [point for point in found if x not in point.free]
 
 

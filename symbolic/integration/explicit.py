@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from symbolic.errors import Unsupported
 from symbolic.integration import table
-from symbolic.integration.features import Combination, combined, replaced, written
+from symbolic.integration.features import Combination, combined, written
 from symbolic.integration.matching import matches
 from symbolic.integration.regions import Region, listed_points, sum_of
 from symbolic.integration.weighted import integrate
 from symbolic.kernel import Context
-from symbolic.terms import INFINITY, ONE, ZERO, Op, Term, add, is_op, op, parts
-from symbolic.trees import fresh_index, substitute, subterms
+from symbolic.terms import INFINITY, ONE, ZERO, Op, Term, add, op, parts
+from symbolic.trees import calls, fresh_index, replaced, substitute
 
 _MAX_WRITTEN_OUT = 3
 
@@ -42,9 +42,11 @@ def by_marginal(body: Term, log_density: Term, regions: Sequence[Region], kernel
     """The mean of a function of one count, or of the total, as a sum over that number alone."""
     region, x = regions[0], regions[0].variable
     k = fresh_index(body, log_density, *kernel.domain, letters="klmn")
-    counts = (
-        part for part in subterms(body) if _is_count(part, x, kernel) and part.free <= body.free
-    )
+
+    def is_count(call: Op) -> bool:
+        return call.args[0] is x if call.head == "index" else kernel.equal(call, sum_of(x))
+
+    counts = (c for c in calls(body, "index", "sum") if c.free <= body.free and is_count(c))
     count = next((c for c in counts if x not in replaced(body, {c: k}).free), None)
     if count is not None and not regions[1:] and region.is_discrete:
         for marginal, n in _marginals(log_density, region, kernel):
@@ -63,9 +65,3 @@ def _marginals(log_density: Term, region: Region, kernel: Context) -> Iterator[t
     for match in matches(log_density, region, kernel):
         if match.entry.marginal:
             yield match.entry.marginal, match.values[table.n]
-
-
-def _is_count(term: Term, x: Term, kernel: Context) -> bool:
-    if isinstance(term, Op) and term.head == "index":
-        return term.args[0] is x
-    return is_op(term, "sum") and kernel.equal(term, sum_of(x))

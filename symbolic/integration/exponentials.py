@@ -1,19 +1,20 @@
 """The logarithm of the sum or integral of exp(exponent), by the table and changes of variable."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 
 from symbolic.budget import spend
+from symbolic.conditions import in_range
 from symbolic.errors import Unsupported
 from symbolic.integration import changes, sticks
 from symbolic.integration.deltas import with_ends_apart
 from symbolic.integration.features import (
     Feature,
-    in_range,
     is_affine,
     new_index,
     opened,
-    replaced,
     separated,
     written,
 )
@@ -22,7 +23,9 @@ from symbolic.integration.matching import from_table
 from symbolic.integration.regions import Region, inside, listed_points
 from symbolic.integration.table import HALF_LINE, LINE, u
 from symbolic.kernel import Context
+from symbolic.kernel.defined import is_infinite
 from symbolic.kernel.entries import entry
+from symbolic.shapes import shape
 from symbolic.terms import (
     ONE,
     ZERO,
@@ -39,7 +42,7 @@ from symbolic.terms import (
     op,
     parts,
 )
-from symbolic.trees import fresh_index, has_head, substitute, subterms
+from symbolic.trees import calls, fresh_index, has_head, replaced, substitute
 
 _MAX_LISTED = 8
 _MAX_CHANGES = 2
@@ -53,19 +56,42 @@ def log_integral(exponent: Term, regions: tuple[Region, ...], kernel: Context) -
         return Integral(exponent)
     for region in innermost(regions):
         others = tuple(other for other in regions if other is not region)
-        outer = inside(others, kernel)
-        if (inner := _over_one(exponent, region, outer)) is None:
-            continue
+        outer, variables = inside(others, kernel), [other.variable for other in others]
+        moving, fixed = _apart(exponent, region.variable)
+        found = _over_one(moving, region, outer)
         if not others:
-            return inner
-        variables = [other.variable for other in others]
-        needed = [for_all(c, variables, outer) for c in inner.conditions if not outer.holds(c)]
-        conditions = tuple(condition for condition in needed if condition is not None)
-        if len(conditions) < len(needed):
-            continue
-        if rest := log_integral(inner.value, others, kernel.assuming(*conditions)):
-            return together(rest.value, (Integral(ZERO, conditions, inner.sharp), rest))
+            return found and found.with_value(fixed + found.value)
+        if inner := found and _throughout(found, variables, outer):
+            rest = log_integral(fixed + inner.value, others, kernel.assuming(*inner.conditions))
+            if rest:
+                return together(rest.value, (inner, rest))
+        if op("list", moving, *region.conditions).free.isdisjoint(variables):
+            break  # an independent factor fares no better in another order
     return None
+
+
+def _apart(exponent: Term, x: Sym) -> tuple[Term, Term]:
+    """The terms that hold x, and the others."""
+
+    def terms(term: Term) -> Iterator[Term]:
+        match term:
+            case Op("add", inner):
+                yield from (own for part in inner for own in terms(part))
+            case Op("dot", (Op("list", left), Op("list", right))):
+                for a, b in zip(left, right, strict=True):
+                    yield op("dot", a, b) if shape(a) else a * b
+            case _:
+                yield term
+
+    found = list(terms(exponent))
+    return add(*(t for t in found if x in t.free)), add(*(t for t in found if x not in t.free))
+
+
+def _throughout(inner: Integral, variables: Sequence[Sym], outer: Context) -> Integral | None:
+    """With the conditions for it to be finite at every value of the outer variables."""
+    needed = [for_all(c, variables, outer) for c in inner.conditions if not outer.holds(c)]
+    conditions = tuple(filter(None, needed))
+    return replace(inner, conditions=conditions) if len(conditions) == len(needed) else None
 
 
 def innermost(regions: Sequence[Region]) -> Iterator[Region]:
@@ -80,11 +106,9 @@ def _over_one(exponent: Term, region: Region, kernel: Context) -> Integral | Non
     rules = _TENSOR_RULES if region.variable.shape else _SCALAR_RULES
     for rule in rules:
         spend()
-        try:
+        with suppress(Unsupported):
             if result := rule(exponent, region, kernel):
                 return result
-        except Unsupported:
-            continue
     return None
 
 
@@ -107,7 +131,9 @@ def _by_changes(exponent: Term, region: Region, kernel: Context) -> Integral | N
     for change in changes.standardizing(region, kernel) if region.kind != "points" else ():
         moved = change.applied(exponent, region.variable)
         if result := _standard(moved, change.region, kernel, _MAX_CHANGES):
-            return result
+            # A few terms are better written out than closed by a formula that has a hole.
+            is_short = listed_points(region, _MAX_LISTED)
+            return None if is_short and kernel.undischarged(result.value) else result
     return None
 
 
@@ -144,7 +170,8 @@ def _without_head(exponent: Term, region: Region, kernel: Context) -> Integral |
     if region.kind != "range" or first is None or not 0 < first < _MAX_HEAD:
         return None
     head = [substitute(exponent, {region.variable: Num(k)}) for k in range(first)]
-    if any(map(kernel.undischarged, head)):
+    reaches = is_infinite(region.high) or kernel.holds(op("ge", region.high, first - 1))
+    if not reaches or any(map(kernel.undischarged, head)):
         return None
     whole = _by_changes(exponent, region.but(low=ZERO), kernel)
     return whole and whole.with_value(log(exp(whole.value) - add(*map(exp, head))))
@@ -224,14 +251,11 @@ def _share_of_entry(feature: Feature, x: Sym, i: Sym, kernel: Context) -> Term:
         body, index, low, high = whole
         if low is ONE and kernel.equal(high, x.shape[0]):
             return substitute(body, {index: i})
-    for part in subterms(term):
-        if (
-            isinstance(part, Op)
-            and part.head == "index"
-            and part.args[0] is x
-            and part.free <= term.free
-        ) and all(map(kernel.holds, in_range(part.args[1], ONE, x.shape[0]))):
-            return op("delta", i, part.args[1]) * replaced(term, {part: entry(x, i)})
+    for part in calls(term, "index"):
+        vector, place = part.args[:2]
+        is_entry = vector is x and part.free <= term.free
+        if is_entry and all(map(kernel.holds, in_range(place, ONE, x.shape[0]))):
+            return op("delta", i, place) * replaced(term, {part: entry(x, i)})
     raise Unsupported("the entries are not independent")
 
 

@@ -4,12 +4,13 @@ from collections.abc import Collection, Iterable
 from fractions import Fraction
 from typing import TypeAlias
 
-from symbolic.conditions import Domain
+from symbolic.conditions import in_range as in_range
 from symbolic.kernel import Context
 from symbolic.kernel.defined import is_infinite
 from symbolic.kernel.entries import contraction, entry
-from symbolic.terms import ZERO, Op, Sym, Term, add, is_op, mul, op, power
+from symbolic.terms import ZERO, Op, Sym, Term, add, is_op, mul, power
 from symbolic.trees import fresh_index, substitute
+from symbolic.trees import replaced as replaced
 
 Feature: TypeAlias = tuple[tuple[Term, Fraction], ...]
 """Atoms with their exponents. The empty feature is the constant 1."""
@@ -56,11 +57,7 @@ def new_index(*beside: Term) -> Sym:
     return fresh_index(*beside, letters=())
 
 
-def in_range(index: Term, low: Term, high: Term) -> Domain:
-    return op("integer", index), op("ge", index, low), op("le", index, high)
-
-
-def as_sum(atom: Term, variables: Collection[Sym]) -> Op | None:
+def _as_sum(atom: Term, variables: Collection[Sym]) -> Op | None:
     """A dot product, a trace or an entry of a product of matrices, as a sum over one index."""
     match atom:
         case Op("dot" | "trace"):
@@ -80,7 +77,7 @@ def opened(
 ) -> tuple[Term, Sym, Term, Term] | None:
     """The feature as a sum (body, index, low, high), if it has a sum as a factor."""
     for atom, exponent in feature:
-        if exponent > 0 and exponent.denominator == 1 and (found := as_sum(atom, variables)):
+        if exponent > 0 and exponent.denominator == 1 and (found := _as_sum(atom, variables)):
             body, variable, low, high = found.args
             assert isinstance(variable, Sym)
             index = new_index(written(feature), *kernel.domain)
@@ -101,17 +98,3 @@ def is_affine(term: Term, variables: Collection[Sym]) -> bool:
     else:
         fits = term.head in ("add", "list", "trace", "transpose", "diag")
     return fits and all(is_affine(part, variables) for part in holding)
-
-
-def replaced(term: Term, values: dict[Term, Term]) -> Term:
-    """With these subterms replaced, the largest first, wherever their symbols are free."""
-    done = dict(values)
-
-    def visit(node: Term) -> Term:
-        if node in done or not isinstance(node, Op):
-            return done.get(node, node)
-        if any(not key.free or key.free & node.free for key in values):
-            done[node] = Op(node.head, tuple(map(visit, node.args)))
-        return done.setdefault(node, node)
-
-    return visit(term)

@@ -6,17 +6,15 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 
-from symbolic.conditions import FALSE, Domain, comparison, positive
-from symbolic.integration.features import in_range, replaced, written
+from symbolic import conditions
+from symbolic.conditions import FALSE, Domain, comparison, in_range, positive
+from symbolic.integration.features import written
 from symbolic.kernel import Context
 from symbolic.kernel.entries import entry, is_listed
 from symbolic.numeric.enclosure import truth
 from symbolic.shapes import shape
 from symbolic.terms import INFINITY, ONE, Num, Op, Sym, Term, add, mul, op
-from symbolic.trees import fresh_index
-
-_PAIRS = (("gt", "le"), ("ge", "lt"), ("eq", "ne"), ("integer", "noninteger"))
-_OPPOSITES = dict(_PAIRS) | {second: first for first, second in _PAIRS}
+from symbolic.trees import fresh_index, replaced
 
 
 @dataclass(frozen=True)
@@ -71,25 +69,17 @@ def without_implied(conditions: Iterable[Term], kernel: Context) -> Domain:
 
 
 def negation(condition: Term) -> Term:
-    """Of a condition on scalars. Of any other, a condition that never holds."""
-    match condition:
-        case Op("and" | "or" as head, inner):
-            return op("or" if head == "and" else "and", *map(negation, inner))
-        case Op(head, sides) if head in _OPPOSITES and not shape(condition):
-            return Op(_OPPOSITES[head], sides)
-    return FALSE
+    return conditions.negation(condition) or FALSE
 
 
 def fails(condition: Term, kernel: Context, sharp: bool = True) -> bool:
-    if compared := comparison(condition):
-        return kernel.holds(op("le" if sharp else "lt", compared[1], 0))
-    if sharp and not condition.free and truth(condition) is False:
-        return True
-    return (
-        isinstance(condition, Op)
-        and condition.head == "posdef"
-        and kernel.holds(op("posdef", -condition.args[0]))
-    )
+    """Whether it certainly fails. On its edge, one that is not `sharp` counts as open."""
+    match condition, comparison(condition):
+        case _, ("gt" | "ge" as relation, difference):
+            return kernel.holds(op("le" if sharp and relation == "gt" else "lt", difference, 0))
+        case Op("posdef", (matrix,)), _ if kernel.holds(op("posdef", -matrix)):
+            return True
+    return sharp and not condition.free and truth(condition) is False
 
 
 def tidied(condition: Term, kernel: Context) -> Term:

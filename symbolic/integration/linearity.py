@@ -1,16 +1,16 @@
 """A linear operation, such as an integral, taken feature by feature wherever that is valid."""
 
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass
 
 from symbolic.budget import spend
+from symbolic.conditions import in_range
 from symbolic.errors import Unsupported
 from symbolic.integration.deltas import with_ends_apart
 from symbolic.integration.features import (
     Combination,
     Feature,
-    combined,
-    in_range,
     new_index,
     opened,
     separated,
@@ -97,12 +97,10 @@ class Linear:
         spend()
         if (value := self.of_feature(feature, kernel)) is not None:
             return value
-        if (as_sum := opened(feature, self.variables, kernel)) is None:
-            return None
-        try:
-            return self._under("sum", *as_sum, kernel)
-        except Unsupported:
-            return None
+        if as_sum := opened(feature, self.variables, kernel):
+            with suppress(Unsupported):
+                return self._under("sum", *as_sum, kernel)
+        return None
 
     def _under(
         self, head: str, body: Term, index: Sym, low: Term, high: Term, kernel: Context
@@ -124,7 +122,3 @@ def _finite(part: Integral) -> Integral:
     if part.is_infinite:
         raise Unsupported("an entry is infinite")
     return part
-
-
-def unknown(rest: Combination, _: Context) -> Integral:
-    raise Unsupported(f"no rule gives the sum or integral of {combined(rest)}")

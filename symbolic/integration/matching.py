@@ -8,7 +8,7 @@ from symbolic.conditions import comparison
 from symbolic.errors import Unsupported
 from symbolic.integration import table
 from symbolic.integration.deltas import with_ends_apart
-from symbolic.integration.features import Combination, combined, separated, written
+from symbolic.integration.features import Combination, Feature, combined, separated, written
 from symbolic.integration.integral import Integral
 from symbolic.integration.regions import Region, sum_of
 from symbolic.integration.table import TABLE, Entry
@@ -18,7 +18,7 @@ from symbolic.kernel.defined import is_infinite
 from symbolic.kernel.explicit import folded
 from symbolic.shapes import shape
 from symbolic.terms import ONE, ZERO, Op, Sym, Term, exp, is_op, log, op, parts
-from symbolic.trees import has_head, substitute, subterms
+from symbolic.trees import calls, has_head, substitute
 
 Values = dict[Sym, Term]
 
@@ -126,7 +126,10 @@ def _of_tensor(
     varying = {feature: c for feature, c in found.items() if feature}
 
     def holding(*heads: str, present: bool = True) -> Combination:
-        return {f: c for f, c in varying.items() if _applies(written(f), x, heads) == present}
+        def applies(feature: Feature) -> bool:
+            return any(x in call.free for call in calls(written(feature), *heads))
+
+        return {f: c for f, c in varying.items() if applies(f) == present}
 
     def slope(part: Term) -> Term:
         return within.gradient(part, x)
@@ -148,10 +151,7 @@ def _of_tensor(
         case "interval", _, _:
             rest = separated(log(1 - sum_of(x)), [x], within) if entry.region.slack else {}
             own = combined({f: c for f, c in varying.items() if f not in rest})
-            if any(
-                is_op(part, "log") and has_head(part, "sum") and x in part.free
-                for part in subterms(own)
-            ):
+            if any(has_head(call, "sum") and x in call.free for call in calls(own, "log")):
                 return
             logs = Sym("logs", x.shape, role="integration")
             powers = within.gradient(substitute(own, {x: exp(logs)}), logs)
@@ -175,10 +175,6 @@ def _orders(varying: Combination, x: Sym, within: Context) -> Iterator[Term]:
         match written(feature):
             case Op("log", (Op("Gamma", (argument,)),)):
                 yield within.simplify(argument - sum_of(x) + steps)
-
-
-def _applies(term: Term, x: Sym, heads: tuple[str, ...]) -> bool:
-    return any(is_op(part, *heads) and x in part.free for part in subterms(term))
 
 
 def _zero_like(x: Term) -> Term:

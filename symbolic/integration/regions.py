@@ -7,14 +7,13 @@ from typing import Literal, TypeAlias
 
 from symbolic.conditions import Domain, comparison, positive
 from symbolic.errors import Unsupported
-from symbolic.integration.features import replaced
 from symbolic.kernel import Context
 from symbolic.kernel.calculus import derivative
 from symbolic.kernel.defined import is_infinite
 from symbolic.kernel.entries import entry
 from symbolic.shapes import shape
 from symbolic.terms import INFINITY, ONE, ZERO, Num, Op, Sym, Term, as_integer, is_op, op, parts
-from symbolic.trees import fresh_index, substitute, subterms
+from symbolic.trees import calls, free_symbols, fresh_index, replaced, substitute
 
 Kind: TypeAlias = Literal["interval", "range", "points", "sphere", "posdef"]
 
@@ -80,8 +79,12 @@ def sum_of(vector: Term) -> Term:
     return op("sum", entry(vector, i), i, ONE, shape(vector)[0])
 
 
+def conditions_in(regions: Sequence[Region]) -> Domain:
+    return tuple(condition for region in regions for condition in region.conditions)
+
+
 def inside(regions: Sequence[Region], kernel: Context) -> Context:
-    return kernel.assuming(*(condition for region in regions for condition in region.conditions))
+    return kernel.assuming(*conditions_in(regions))
 
 
 def regions_of(variables: Sequence[Sym], conditions: Domain, kernel: Context) -> tuple[Region, ...]:
@@ -155,11 +158,7 @@ def _whole(end: Term, side: int, strict: bool, kernel: Context) -> Term:
     if isinstance(end, Num):
         inner = (side * end.value) // 1 + 1 if strict else -(-side * end.value // 1)
         return Num(side * inner)
-    whole = (
-        op("integer", symbol)
-        for symbol in sorted(end.free, key=lambda s: s.order)
-        if symbol.role == "x"
-    )
+    whole = (op("integer", symbol) for symbol in free_symbols(end) if symbol.role == "x")
     if not kernel.assuming(*whole).holds(op("integer", end)):
         raise Unsupported("a limit of a sum is not known to be a whole number")
     return kernel.simplify(end + side) if strict else end
@@ -197,7 +196,7 @@ def _of_tensor(x: Sym, conditions: list[Term], kernel: Context) -> Region:
         return region
     if len(x.shape) == 1 and not entrywise and _is_sphere(overall[0], x, kernel):
         return Region(x, "sphere")
-    sums = [part for part in subterms(overall[0]) if is_op(part, "sum", "dot")]
+    sums = calls(overall[0], "sum", "dot")
     bound = replaced(overall[0], {s: total for s in sums if kernel.equal(s, sum_of(x))})
     if x in bound.free or not is_op(bound, "eq", "lt", "le", "gt", "ge"):
         raise Unsupported("the region is not of a known kind")

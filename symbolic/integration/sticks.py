@@ -3,11 +3,10 @@
 The piece xᵢ is the share vᵢ of what the earlier pieces left.
 """
 
-from symbolic.integration.features import replaced
 from symbolic.integration.regions import Region
 from symbolic.kernel.entries import entry
 from symbolic.terms import ONE, ZERO, Op, Sym, Term, exp, log, op
-from symbolic.trees import fresh_index, substitute, subterms
+from symbolic.trees import fresh_index, replaced, substitute, subterms
 
 
 def is_stick(region: Region) -> bool:

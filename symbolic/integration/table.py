@@ -31,7 +31,7 @@ def _own(name: str, *shape: Term, symmetric: bool = False) -> Sym:
 
 
 a, b, c, n, d, m, u = map(_own, "abcndmu")
-v, alpha, beta = (_own(name, d) for name in ("v", "alpha", "beta"))
+v, alpha = _own("v", d), _own("alpha", d)
 S, A = _own("S", d, d, symmetric=True), _own("A", d, d, symmetric=True)
 X, M, B = _own("X", d, m), _own("M", d, m), _own("B", m, m, symmetric=True)
 

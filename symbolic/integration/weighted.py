@@ -6,6 +6,7 @@ derivative by s of the total of exp(exponent + s w), which is valid inside the o
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from fractions import Fraction
 from functools import lru_cache
 from itertools import product
 
@@ -14,15 +15,15 @@ from symbolic.errors import Unsupported
 from symbolic.integration import changes, sticks, table
 from symbolic.integration.deltas import linear_in_deltas
 from symbolic.integration.exponentials import exponential, innermost, log_integral
-from symbolic.integration.features import Feature, is_affine, replaced, written
+from symbolic.integration.features import Combination, Feature, combined, is_affine, written
 from symbolic.integration.integral import Integral, is_finite, settled, together, without_implied
-from symbolic.integration.linearity import Linear, unknown
+from symbolic.integration.linearity import Linear
 from symbolic.integration.matching import matches
-from symbolic.integration.regions import Region, inside
+from symbolic.integration.regions import Region, conditions_in, inside
 from symbolic.kernel import Context
 from symbolic.kernel.calculus import derivative
 from symbolic.terms import INFINITY, ONE, ZERO, Sym, Term, add, exp, is_op, log, op
-from symbolic.trees import free_symbols, has_head, substitute
+from symbolic.trees import free_symbols, has_head, replaced, substitute
 
 _MAX_DERIVATIVES = 8
 _MAX_FREE_CHOICES = 3
@@ -36,11 +37,15 @@ def integrate(
     """In closed form, or else `Unsupported`."""
     return Linear(
         [region.variable for region in regions],
-        tuple(condition for region in regions for condition in region.conditions),
+        conditions_in(regions),
         lambda feature, inner: of_feature(feature, exponent, regions, inner),
-        unknown,
+        _unknown,
         lenient,
     )(weight, kernel)
+
+
+def _unknown(rest: Combination, _: Context) -> Integral:
+    raise Unsupported(f"no rule gives the sum or integral of {combined(rest)}")
 
 
 @lru_cache(maxsize=1 << 10)
@@ -219,32 +224,21 @@ def _on_unit_interval(
 def _by_table(
     feature: Feature, exponent: Term, regions: Regions, kernel: Context
 ) -> Integral | None:
-    within = inside(regions, kernel)
-    choices = []
-    for atom, power in feature:
-        sign = within.sign(atom)
-        ways = [True] * (sign == 1 or (sign == -1 and power % 2 == 0))
-        if power.denominator == 1 and 0 < power <= _MAX_DERIVATIVES and not is_op(atom, "exp"):
-            ways.insert(0 if is_op(atom, "log") else len(ways), False)
-        choices.append(ways)
+    choices = [_ways(atom, power, inside(regions, kernel)) for atom, power in feature]
     if sum(len(ways) > 1 for ways in choices) > _MAX_FREE_CHOICES:
         return None
     for joins in product(*choices):
-        joined = [
-            power * log(op("abs", atom))
-            for (atom, power), j in zip(feature, joins, strict=True)
-            if j
-        ]
-        tilts = {
-            Sym(f"s{k}", role="integration"): pair
-            for k, (pair, j) in enumerate(zip(feature, joins, strict=True))
-            if not j
-        }
-        tilted = add(exponent, *joined, *(s * atom for s, (atom, _) in tilts.items()))
+        tilted, tilts = exponent, dict[Sym, int]()
+        for k, ((atom, power), is_joined) in enumerate(zip(feature, joins, strict=True)):
+            if is_joined:
+                tilted += power * log(op("abs", atom))
+            else:
+                tilts[s := Sym(f"s{k}", role="integration")] = int(power)
+                tilted += s * atom
         if (found := log_integral(tilted, regions, kernel)) is None:
             continue
         with suppress(Unsupported):
-            result = _derived(found, {s: int(power) for s, (_, power) in tilts.items()}, kernel)
+            result = _derived(found, tilts, kernel)
             doubtful = result.is_infinite or result.conditions
             if not doubtful or not tilts:
                 return result
@@ -252,6 +246,14 @@ def _by_table(
                 # The factor that came down may be what makes it converge at the edge.
                 return Integral(result.value, result.conditions, sharp=False)
     return None
+
+
+def _ways(atom: Term, power: Fraction, within: Context) -> list[bool]:
+    """Whether the factor may join the exponent (True) or come down from it, the better first."""
+    sign = within.sign(atom)
+    joins = [True] * (sign == 1 or (sign == -1 and power % 2 == 0))
+    comes = [False] * (power in range(1, _MAX_DERIVATIVES + 1) and not is_op(atom, "exp"))
+    return comes + joins if is_op(atom, "log") else joins + comes
 
 
 def _derived(found: Integral, orders: dict[Sym, int], kernel: Context) -> Integral:

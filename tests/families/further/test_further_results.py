@@ -270,3 +270,26 @@ def test_a_result_that_does_not_apply_is_left_out_with_its_reason():
     assert "flat" in why_not(find_model("softmax"), "cramer_rao")
     bare = all_results(find_model("convex(x^2)"))
     assert [name for name in GROUPS["divergences"] if name in bare] == ["skew_jensen"]
+
+
+def test_a_generating_function_keeps_its_argument_apart_from_the_users_symbols():
+    found = printed("normal(mean=s_1, sd=s_2)", "cgf", [0.5, 2.0], u_1=0.25, u_2=0.0)
+    assert close(found, np.log(mean(stats.norm(0.5, 2), lambda x: np.exp(x / 4))))
+
+
+@pytest.mark.parametrize(
+    "family", ["gamma(shape=2)", "normal(mean=m, sd=m)", "poisson(rate=1+a^2)"]
+)
+def test_matching_the_mean_is_no_estimate_within_a_part_of_a_family(family):
+    assert "whole family" in why_not(find_model(family), "mle")
+
+
+@pytest.mark.parametrize("family", ["poisson(rate=exp(a))", "categorical(probs=(a, b, c))"])
+def test_other_parameters_leave_a_family_whole(family):
+    assert why_not(find_model(family), "mle") is None
+
+
+def test_no_prior_is_put_on_a_known_parameter():
+    posterior = plain(all_results(find_model("normal(mean=0)"))["posterior"].value)
+    assert posterior == "inverse_gamma(shape=α + n/2, scale=β + S₂/2)"
+    assert priors.recognised(find_model("normal(mean=m, sd=m)")) is None

@@ -8,10 +8,12 @@ import pytest
 from expfam import words
 from expfam.style import Options
 from families.declaration import declare
+from families.further.table import GROUPS, NAMES
 from families.lookup import find_model
 from families.results import results
 from families.spelling import plain
-from proofs.derivations import derivation_names, derive
+from proofs.derivations import derive
+from proofs.derivations.table import DERIVATIONS
 from proofs.steps import Omission
 from symbolic.errors import InputError
 
@@ -148,6 +150,8 @@ def test_harder_equations_are_solved_as_by_hand(model, line):
         ("geometric", "kl", "collect like terms"),
         ("normal", "conjugate", "add the fractions"),
         ("normal", "entropy", "take the constant into the logarithm"),
+        ("exponential", "hellinger2", "the exponential undoes the logarithm"),
+        ("normal", "jeffreys_prior", "simplify"),
         ("multivariate_normal", "eta", "derivative of A⁻¹, log |A|"),
     ],
 )
@@ -173,9 +177,7 @@ def test_a_flat_family_leaves_an_unknown_free():
 
 
 def test_tex_and_katex_take_every_line(typeset, parse_katex):
-    found = (
-        derive(find_model(f), name) for f in (*TAUGHT, "generic") for name in derivation_names()
-    )
+    found = (derive(find_model(f), name) for f in (*TAUGHT, "generic") for name in GROUPS["card"])
     sides = list(dict.fromkeys(side for d in found for chain in d.chains for side in chain.sides))
     typeset([Options.parse(format="latex").render(side) for side in sides])
     parse_katex([Options.parse(format="katex").render(side) for side in sides])
@@ -193,6 +195,6 @@ def test_a_bare_function_has_no_kl():
 
 
 def test_every_result_has_a_derivation():
-    assert derivation_names() == list(results(find_model("poisson")))
+    assert set(DERIVATIONS) == set(NAMES)
     with pytest.raises(InputError, match="Did you mean `entropy`"):
         derive(find_model("poisson"), "entrpy")

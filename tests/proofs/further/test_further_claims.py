@@ -140,6 +140,10 @@ def test_a_distance_with_no_antiderivative_is_an_integral():
         ),
         ("posterior(beta(a=1, b=1), bernoulli, n=3, sum_t=2)", InputError, "parameters"),
         ("H(mle(normal(sd=1), n=2, sum_t=(1, 3)))", Unsupported, "whole family"),
+        ("H(mle(normal(mean=m, sd=m), mean_t=(1, 3)))", Unsupported, "whole family"),
+        ("H(mle(pareto(minimum=a, shape=a), mean_t=3))", Unsupported, "whole family"),
+        ("H(mle(poisson, n=-2, sum_t=-4))", InputError, "number of observations"),
+        ("cramer_rao(poisson(rate=r), r, n=-1)", InputError, "number of observations"),
         ("deviance(0, poisson(rate=2))", Unsupported, "boundary"),
         ("cumulant(0, poisson(rate=1))", InputError, "order"),
         ("christoffel(3, normal(mean=m, sd=s), m, s)", InputError, "upper index"),
@@ -163,3 +167,16 @@ def test_data_that_cannot_be_are_not_assumed():
     claim = f"{counts} = dirichlet(concentration=(1 + j, 1 + k))"
     assert check(claim, setting(n=3, j=1, k=2)).verdict == "proved"
     assert check(claim, setting(n=9, j=1, k=2), 3).verdict == "undecided"
+
+
+def test_order_zero_is_finite_where_every_lower_order_is_not():
+    divergence = "renyi(a, exponential(rate=1) || normal(mean=0, sd=1))"
+    assert check(f"{divergence} < 0", setting(assume="a < 0")).verdict == "proved"
+    assert check(f"{divergence} < 0", setting(assume="a <= 0"), 3).verdict != "proved"
+    assert value(divergence, a=0) == pytest.approx(math.log(2))
+
+
+def test_the_bound_is_for_some_observations():
+    found = check("cramer_rao(poisson(rate=r), r, n=n) = r/n", setting())
+    assert found.verdict == "proved"
+    assert [assumed.key for assumed in found.assumptions] == ["further.observed"]

@@ -100,3 +100,12 @@ def test_help_and_errors_list_the_names():
 def test_each_result_is_an_attribute():
     assert [name for name in NAMES if not hasattr(expfam.Family, name)] == []
     assert str(expfam.Family(t="x", F="exp(theta)").variance_function.expr) == "eta"
+
+
+def test_a_sentence_names_the_whole_sum_of_the_statistics():
+    intro = derive(find_model("normal"), "mle").chains[0].intro
+    assert "add up to (S₁, S₂)." in words.say(intro, Options.parse(format="text"))
+
+
+def test_an_overlap_is_summed_once():
+    assert derive(find_model("generalized_dirichlet"), "renyi").verdict == "proved"

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from families.declaration import declare
+from families.duality import dual
 from families.lookup import find_model
 from families.model import blocks
 from families.results import results
@@ -67,3 +69,12 @@ def test_a_domain_of_eta_that_is_wrong_in_every_result_fails(wrong):
         domains = {c: changed.get(c, domain) for c, domain in result.domains.items()}
         corrupted[name] = replace(result, domains=domains)
     assert prove(model, ["domains"], corrupted)[0].verdict != "proved"
+
+
+def test_a_conjugate_that_is_wrong_at_its_source_fails(monkeypatch):
+    """A claim in η gives F* this very form, so the two must not just be compared."""
+    model = declare({"F": "exp(theta) + 2*theta"})
+    wrong = replace(dual(model), conjugate=dual(model).conjugate + 1)
+    for module in ("families.results", "proofs.claims.functions"):
+        monkeypatch.setattr(f"{module}.dual", lambda _: wrong)
+    assert prove(model, ["legendre"])[0].verdict == "refuted"

@@ -1,11 +1,11 @@
 import pytest
 
 from families import quantities as q
+from families.further.blockwise import quadratic
 from families.lookup import find_model
 from families.results import moved, results
 from proofs.steps import Derivation, Proof
 from proofs.steps.assembly import assembled
-from proofs.steps.checking import quadratic
 from proofs.steps.subject import Subject
 from proofs.steps.working import Working
 from symbolic.errors import InputError, Unsupported
@@ -111,3 +111,18 @@ def test_an_argument_that_cannot_be_finished_is_undecided():
 def test_an_unknown_detail_is_bad_input():
     with pytest.raises(InputError, match="result, outline, steps"):
         derivation().shown("all")
+
+
+def test_only_a_proved_chain_on_the_whole_domain_is_taken_as_known():
+    s = subject("poisson")
+    theta, size = s.theta(), op("abs", s.theta())
+    for lemma in (Working(s, size), Working(s, size, given=(op("gt", theta, 0),))):
+        working = Working(s, exp(size)).using(lemma.then(theta, "simplify"))
+        assert not working.then(s.eta(), "found_above").is_proved
+
+
+def test_a_mean_cancels_only_as_often_as_it_stands_on_both_sides():
+    s = subject("poisson")
+    assert (
+        not Working(s, op("add", s.mean(s.t), s.mean(s.t))).then(s.mean(s.t), "collect").is_proved
+    )

@@ -7,12 +7,13 @@ import pytest
 from mpmath import cos, exp, factorial, inf, log, sqrt
 
 from symbolic.errors import Unsupported
+from symbolic.integration.exponentials import log_integral
 from symbolic.integration.regions import Region
 from symbolic.integration.weighted import integrate
 from symbolic.kernel import context
 from symbolic.numeric.value import evaluate
 from symbolic.reading import Scope, read, read_conditions
-from symbolic.terms import INFINITY, ZERO, Sym
+from symbolic.terms import INFINITY, ONE, ZERO, Num, Sym, op
 from symbolic.trees import has_head
 
 DOMAIN = read_conditions("a > 2, 0 < b < 1, n in positive_integers", Scope())
@@ -151,3 +152,16 @@ def test_infinite_totals(text):
 def test_a_condition_that_the_domain_leaves_open_is_returned():
     found = total("integral(exp(-m*x), x, 0, oo)")
     assert found.sharp and found.conditions == read_conditions("m > 0", Scope())
+
+
+def test_independent_variables_are_summed_one_by_one():
+    xs, thetas = ([Sym(f"{name}_{k}") for k in range(30)] for name in ("x", "theta"))
+    regions = tuple(Region(x, "points", points=(ZERO, ONE)) for x in xs)
+    found = log_integral(op("dot", op("list", *thetas), op("list", *xs)), regions, context())
+    assert context().equal(found.value, sum(op("log", 1 + op("exp", t)) for t in thetas))
+
+
+def test_a_few_terms_are_written_out_where_the_closed_sum_has_a_hole():
+    x, theta = Sym("x"), Sym("theta")
+    found = log_integral(theta * x, (Region(x, "range", ONE, Num(6)),), context())
+    assert evaluate(found.value, {theta: 0}).floats() == pytest.approx(float(log(6)))

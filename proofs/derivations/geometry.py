@@ -3,14 +3,17 @@
 from collections.abc import Iterator
 
 from families import quantities as q
-from families.further import lengths, letters
+from families.further import lengths
 from families.further.charts import metric_in
 from families.further.geometry import along
-from families.model import Chart, pairing
-from families.results import Derived, Result, moved
-from proofs.further.closing import begin, close, domain_of, put_in
-from proofs.steps.subject import Subject
+from families.model import Chart, as_point, pairing
+from families.results import Result, moved
+from proofs.derivations.changes import cite
+from proofs.derivations.information import quadratic_form
+from proofs.derivations.substitution import begin, conclude, put_in
+from proofs.steps.subject import Subject, inverted
 from proofs.steps.working import Working
+from symbolic.conditions import positive
 from symbolic.kernel.entries import items
 from symbolic.phrases import phrase
 from symbolic.shapes import shape
@@ -19,7 +22,7 @@ from symbolic.textbook import textbook
 
 
 def _chart(s: Subject, result: Result) -> Chart:
-    chart = Derived(s.model).chart(result.coordinates)
+    chart = s.derived.chart(result.coordinates)
     assert chart is not None
     return chart
 
@@ -30,53 +33,52 @@ def _information(s: Subject, result: Result) -> Term:
     return q.fisher(s.p(), *_chart(s, result).symbols)
 
 
-def _inverse(matrix: Term) -> Term:
-    return op("inverse", matrix) if shape(matrix) else 1 / matrix
-
-
 def _written(s: Subject, result: Result) -> Working:
     """The metric in the result's coordinates, which the card has derived."""
     return put_in(begin(s, _information(s, result), "information", result), result)
 
 
+def _determinant(matrix: Term) -> Term:
+    return op("det", matrix) if shape(matrix) else matrix
+
+
 def _by_definition(s: Subject, result: Result, formula: Term) -> Working:
     """The information is a covariance, and so definite, which the kernel may need to be told."""
-    matrix = _information(s, result)
-    regular = op("gt", op("det", matrix) if shape(matrix) else matrix, 0)
+    regular = positive(_determinant(_information(s, result)))
     working = begin(s, result.left, result.name, result, regular)
-    return close(working.then(formula, "definition", outline=True), result)
+    return conclude(working.then(formula, "definition", outline=True), result)
 
 
 def cramer_rao(s: Subject, result: Result) -> Iterator[Working]:
-    yield _by_definition(s, result, _inverse(_information(s, result)))
+    yield _by_definition(s, result, inverted(_information(s, result)))
 
 
 def jeffreys_prior(s: Subject, result: Result) -> Iterator[Working]:
-    matrix = _information(s, result)
-    yield _by_definition(s, result, sqrt(op("det", matrix) if shape(matrix) else matrix))
+    yield _by_definition(s, result, sqrt(_determinant(_information(s, result))))
 
 
 def natural_gradient(s: Subject, result: Result) -> Iterator[Working]:
-    matrix, point = _information(s, result), letters.point(_chart(s, result).symbols)
+    matrix, point = _information(s, result), as_point(_chart(s, result).symbols)
     score = q.grad(log(s.density()), point)
-    raised = op("matmul", _inverse(matrix), score) if shape(matrix) else score / matrix
+    raised = op("matmul", inverted(matrix), score) if shape(matrix) else score / matrix
     yield _by_definition(s, result, raised)
 
 
 def metric(s: Subject, result: Result) -> Iterator[Working]:
     working = begin(s, result.left, "metric", result)
-    if result.coordinates == "ordinary" and not shape(s.theta()):
-        working = put_in(working, result)
-    elif result.coordinates != "ordinary":
+    if s.model.is_abstract:
         working.then(pairing(s.step, moved(s.eta())), "fisher_moves", outline=True)
-    yield working.then(result.value, "expand", outline=True)
+    if s.model.is_abstract or not shape(s.theta()):
+        yield conclude(working, result)
+    else:
+        yield quadratic_form(working, result, result.coordinates)
 
 
 def christoffel(s: Subject, result: Result) -> Iterator[Working]:
     yield (written := _written(s, result))
     if not result.in_rows:
         slope = q.grad(written.last, *_chart(s, result).symbols)
-        working = begin(s, result.left, "christoffel", result, op("gt", written.last, 0))
+        working = begin(s, result.left, "christoffel", result, positive(written.last))
         working.then(op("mul", 1 / (2 * written.last), slope), "definition")
         yield working.then(result.value, "differentiate", outline=True)
         return
@@ -87,23 +89,21 @@ def christoffel(s: Subject, result: Result) -> Iterator[Working]:
 
 def curvature(s: Subject, result: Result) -> Iterator[Working]:
     yield _written(s, result)
-    g, domain = metric_in(s.model, _chart(s, result)), domain_of(result)
+    g, domain = metric_in(s.model, _chart(s, result)), result.domains[result.coordinates]
     quotient = op("div", *(textbook(g.kernel.simplify(t), domain) for t in (g.riemann, g.area)))
-    working = begin(s, result.left, "curvature", result, op("gt", g.determinant, 0))
+    working = begin(s, result.left, "curvature", result, positive(g.determinant))
     working.then(quotient, "riemann", outline=True)
-    yield working.then(result.value, "reduce", outline=True)
+    yield cite(working, result.value, outline=True)
 
 
 def path(s: Subject, result: Result) -> Iterator[Working]:
-    derived, is_natural = Derived(s.model), result.name == "theta_path"
-    point = along(derived, s.theta() if is_natural else s.eta())
-    working = begin(s, result.left, result.name, result, point=point)
-    if result.coordinates != "ordinary":
+    point = along(s.derived, s.theta() if result.name == "theta_path" else s.eta())
+    if result.coordinates == "ordinary":
+        yield put_in(begin(s, point, result.name, result, point=point), result)
+        yield begin(s, result.left, "", result).then(result.value, "in_ordinary", outline=True)
+    else:
+        working = begin(s, result.left, result.name, result, point=point)
         yield working.then(result.value, "put_in", outline=True)
-        return
-    there = put_in(begin(s, point, result.name, result, point=point), result)
-    yield there
-    yield begin(s, result.left, "", result).then(result.value, "in_ordinary", outline=True)
 
 
 def fisher_rao(s: Subject, result: Result) -> Iterator[Working]:
