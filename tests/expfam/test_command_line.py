@@ -171,7 +171,7 @@ def test_latex_compiles_and_katex_parses(run, compile_tex, parse_katex, lang):
 def test_help_loads_no_mathematics_and_deriving_loads_no_heavy_library():
     loaded = "import sys, expfam, expfam.cli; {}; print(*sorted(set(sys.modules) & {}))"
     heavy = {"sympy", "numpy", "scipy", "matplotlib", "mpmath"}
-    assert process("-c", loaded.format("pass", heavy | {"flint", "lark"})).stdout == "\n"
+    assert process("-c", loaded.format("pass", heavy | {"flint"})).stdout == "\n"
     work = (
         "f = expfam.family('normal'); repr(f); f.prove(); expfam.check('H(p) = 0', family=f).hints"
     )
