@@ -53,6 +53,17 @@ def check_normalized(model: Model) -> tuple[Phrase, ...]:
     return assumed
 
 
+def is_regular(model: Model) -> bool:
+    """Whether the table shows that the total is infinite outside Θ, which makes F steep."""
+    assert model.statistic and model.carrier and model.sample and model.support is not None
+    kernel = model.kernel()
+    regions = classified(model.sample, model.support, kernel)
+    found = _log_total(pairing(model.theta, model.statistic), model.carrier, regions, kernel)
+    if found is None or found.is_infinite or not found.sharp:
+        return False
+    return all(map(kernel.assuming(*found.conditions).holds, model.domain))
+
+
 def log_normalizer(
     theta: Term, statistic: Term, carrier: Term, sample: Term, support: Domain, conditions: Domain
 ) -> tuple[Term, Domain]:

@@ -8,13 +8,15 @@ from families.convexity.curvature import (
     Composition,
     has_convex_hessian,
     is_diagonal_plus_rank_one,
+    is_smooth,
     second_differential,
-)  # fmt: skip
+)
 from families.convexity.inference import inferred_domain, joined
 from families.convexity.parts import Part, independent_parts
 from families.convexity.refutation import concave_point, sampled
 from families.convexity.region import check_region
 from families.model import Model
+from families.spelling import plain
 from symbolic.conditions import nonnegative
 from symbolic.errors import InputError
 from symbolic.inversion.effort import briefly
@@ -25,7 +27,7 @@ from symbolic.kernel.defined import conditions_of, is_infinite
 from symbolic.numeric.enclosure import truth
 from symbolic.phrases import Phrase, phrase
 from symbolic.terms import Sym, Term, op
-from symbolic.trees import has_head
+from symbolic.trees import free_symbols, has_head
 
 __all__ = ["check_convex", "check_domain", "inferred_domain", "is_singular_everywhere"]
 
@@ -69,7 +71,10 @@ def _check(part: Part) -> Iterator[Phrase]:
 
 def _refute(part: Part, thorough: bool) -> None:
     if reason := briefly(lambda: concave_point(part, thorough), 2 * _SECONDS):
-        raise InputError(f"F is not convex: {reason}")
+        named = op("and", *part.variables, *part.constant_conditions).free
+        loose = [plain(s) for s in free_symbols(part.function) if s not in named]
+        advice = f". If that is outside the range of {', '.join(loose)}, state the range"
+        raise InputError(f"F is not convex: {reason}{advice if loose else ''}")
 
 
 def _by_composition(part: Part) -> bool:
@@ -78,19 +83,17 @@ def _by_composition(part: Part) -> bool:
 
 def _by_hessian(part: Part) -> bool:
     coupled = ("loggamma", "Gamma", "Beta", "logmultigamma") if part.interval is None else ()
+    # The kernel knows too few inequalities of these, and is slow to find that out.
     if has_head(part.function, "besseli", "besselk", "erf", "erfc", "zeta", *coupled):
-        return (
-            False  # The kernel knows too few of their inequalities, and is slow to find that out.
-        )
-    match [len(x.shape) for x in part.variables]:
-        case [1] if not has_head(part.function, "abs", "sqrt"):
-            return is_diagonal_plus_rank_one(part.function, part.variables[0], part.kernel)
-        case [2] if not has_head(part.function, "abs", "sqrt"):
-            return part.kernel.holds(
-                nonnegative(second_differential(part.function, part.variables))
-            )
+        return False
+    function, variables, kernel = part.function, part.variables, part.kernel
+    match [len(x.shape) for x in variables]:
+        case [1] if is_smooth(function, variables, kernel):
+            return is_diagonal_plus_rank_one(function, variables[0], kernel)
+        case [2] if is_smooth(function, variables, kernel):
+            return kernel.holds(nonnegative(second_differential(function, variables)))
         case ranks if not any(ranks):
-            return has_convex_hessian(part.function, part.variables, part.kernel) or (
+            return has_convex_hessian(function, variables, kernel) or (
                 part.interval is not None and _piece_by_piece(part)
             )
     return False

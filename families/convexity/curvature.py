@@ -4,48 +4,56 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 
 from symbolic.budget import spend
-from symbolic.conditions import comparison, nonnegative, positive
+from symbolic.conditions import comparison, in_range, nonnegative, positive
 from symbolic.errors import Unsupported
-from symbolic.functions import FUNCTIONS, unfolded
+from symbolic.functions import ENTRYWISE, unfolded
 from symbolic.inversion.entrywise import on_vectors
 from symbolic.kernel import Context, context
 from symbolic.kernel.calculus import derivative, differential
+from symbolic.kernel.defined import is_infinite
 from symbolic.kernel.explicit import determinant
 from symbolic.numeric.enclosure import truth
 from symbolic.numeric.search import witness
 from symbolic.shapes import shape
-from symbolic.terms import ONE, TWO, ZERO, E, Op, Sym, Term, add, is_op, mul, op, parts, sqrt
-from symbolic.trees import has_head, rewrite
+from symbolic.terms import ONE, TWO, ZERO, E, Num, Op, Sym, Term, add, is_op, mul, op, parts, sqrt
+from symbolic.trees import has_head, heads, replaced, rewrite
 
 _LINEAR = ("add", "index", "transpose", "trace", "diag", "sum", "list", "each")
 _MULTILINEAR = ("mul", "dot", "matmul", "outer")
 _MAX_ORDER = 6
 
 
-def is_semidefinite(rows: list[list[Term]], kernel: Context) -> bool:
-    """By the pivots of a symmetric matrix."""
+def cleared(row: list[Term], pivots: list[Term], column: int, kernel: Context) -> list[Term]:
+    """The row, less the multiple of the other that makes its entry in this column zero."""
     spend()
-    match rows:
-        case [[only]]:
-            return kernel.holds(nonnegative(only))
-        case [[a, b], [_, c]]:
-            minors = (a * c - b * b, a) if kernel.sign(a) else (a * c - b * b, a, c)
-            return all(kernel.holds(nonnegative(minor)) for minor in minors)
-    [pivot, *edge], *lower = rows
-    if kernel.sign(pivot) != 1:
-        return all(map(kernel.is_zero, rows[0])) and is_semidefinite([r[1:] for r in lower], kernel)
-    rest = [
-        [kernel.simplify(a - row[0] * b / pivot) for a, b in zip(row[1:], edge, strict=True)]
-        for row in lower
-    ]
-    return is_semidefinite(rest, kernel)
+    if (share := row[column] / pivots[column]) is ZERO:
+        return row
+    entries = (a if b is ZERO else a - share * b for a, b in zip(row, pivots, strict=True))
+    return [entry if isinstance(entry, Num) else kernel.simplify(entry) for entry in entries]
+
+
+def is_semidefinite(rows: list[list[Term]], kernel: Context) -> bool:
+    """By the pivots of a symmetric matrix, and the minors of its last two rows."""
+    while len(rows) > 2:
+        first, *rows = rows
+        if kernel.sign(first[0]) == 1:
+            rows = [cleared(row, first, 0, kernel) for row in rows]
+        elif not all(map(kernel.is_zero, first)):
+            return False
+        rows = [row[1:] for row in rows]
+    minors = [rows[0][0]]
+    if rows[1:]:
+        (a, b), (_, c) = rows
+        minors = [a * c - b * b, a] if kernel.sign(a) else [a * c - b * b, a, c]
+    return all(kernel.holds(nonnegative(minor)) for minor in minors)
 
 
 def hessian(function: Term, variables: tuple[Sym, ...], kernel: Context) -> list[list[Term]]:
     slopes = [kernel.gradient(function, x) for x in variables]
-    return [[kernel.gradient(slope, x) for x in variables] for slope in slopes]
+    return [[kernel.gradient(s, x) if x in s.free else ZERO for x in variables] for s in slopes]
 
 
 def second_differential(function: Term, variables: tuple[Sym, ...]) -> Term:
@@ -54,22 +62,30 @@ def second_differential(function: Term, variables: tuple[Sym, ...]) -> Term:
 
 
 def is_smooth(function: Term, variables: tuple[Sym, ...], kernel: Context) -> bool:
-    return not any(kernel.undischarged(derivative(function, x)) for x in variables)
+    steps: dict[Sym, Term] = {x: x.but(mark="d") for x in variables}
+    return not kernel.undischarged(differential(function, steps))
 
 
 def has_convex_hessian(function: Term, variables: tuple[Sym, ...], kernel: Context) -> bool:
-    """Of scalars, on a convex domain."""
-    if len(variables) > _MAX_ORDER or not is_smooth(function, variables, kernel):
+    """Of scalars, on a convex domain. Of many scalars, only a quadratic is tried."""
+    is_small = len(variables) <= _MAX_ORDER
+    if not is_small and not heads(function) <= {"add", "mul", "div", "pow"}:
+        return False
+    if not is_smooth(function, variables, kernel):
         return False
     rows = hessian(function, variables, kernel)
-    is_connected = op("and", function, *kernel.domain).free <= set(variables)
-    return (
-        len(rows) > 2 and is_connected and _stays_definite(rows, variables, kernel)
-    ) or is_semidefinite(rows, kernel)
+    if all(isinstance(entry, Num) for row in rows for entry in row):
+        return is_semidefinite(rows, kernel)
+    return is_small and (_stays_definite(rows, variables, kernel) or is_semidefinite(rows, kernel))
 
 
 def _stays_definite(rows: list[list[Term]], variables: tuple[Sym, ...], kernel: Context) -> bool:
-    """Definite at one point, and never singular, so no eigenvalue can change its sign."""
+    """Definite at one point, and never singular, so no eigenvalue can change its sign.
+
+    With constants, the domain may not be connected.
+    """
+    if len(rows) <= 2 or not op("and", *chain(*rows), *kernel.domain).free <= set(variables):
+        return False
     minors = [determinant([row[:k] for row in rows[:k]]) for k in range(1, len(rows) + 1)]
     point = witness(kernel.domain, variables)
     return (
@@ -156,8 +172,8 @@ class Composition:
             case Op("add", terms):
                 rest = self._without_log_beta(terms) if way > 0 else terms
                 return all(self.bends(inner, way) for inner in rest)
-            case Op("sum") if (entries := on_vectors(term)) is not None:
-                return self.bends(entries, way)
+            case Op("sum") if summand := self._summand(term):
+                return summand[0].bends(summand[1], way)
             case Op("mul", factors) if len(moving := self._moving(factors)) == 1:
                 weight = mul(*(factor for factor in factors if factor is not moving[0]))
                 return self.bends(moving[0], way * self._side(weight))
@@ -185,10 +201,20 @@ class Composition:
                 return is_plain and self._definite(matrix) == way
             case Op("logsumexp" | "softplus"):
                 return self.bends(unfolded(term) or term, way)
-            case Op(head, arguments) if head in (*FUNCTIONS, "pow", "div"):
+            case Op(head, arguments) if head in ENTRYWISE - {"add", "mul"}:
                 moving = self._moving(arguments)
                 return len(moving) == 1 and self._composed(term, moving, way)
         return False
+
+    def _summand(self, total: Op) -> tuple[Composition, Term] | None:
+        """The body of a finite sum, in whole vectors if it can be, after the rules for it."""
+        body, index, low, high = total.args
+        if (entries := on_vectors(total)) is not None:
+            return self, entries
+        is_captured = index in op("and", *self.variables, *self.kernel.domain).free
+        if is_captured or self._moving((low, high)) or is_infinite(high - low):
+            return None
+        return Composition(self.variables, self.kernel.assuming(*in_range(index, low, high))), body
 
     def _without_log_beta(self, terms: tuple[Term, ...]) -> tuple[Term, ...]:
         """Σ log Γ(aᵢ) − log Γ(Σ aᵢ) is the logarithm of Dirichlet's integral, and so convex."""
@@ -232,8 +258,8 @@ class Composition:
                 return all(map(self._is_log_convex, terms))
             case Op("div", (top, bottom)) if not self._moving((bottom,)):
                 return self._is_log_convex(top) and self._is_log_convex(bottom)
-            case Op("sum") if (entries := on_vectors(term)) is not None:
-                return self._is_log_convex(entries)
+            case Op("sum") if summand := self._summand(term):
+                return summand[0]._is_log_convex(summand[1])
         return False
 
     def _by_leaves(self, term: Term, way: int) -> bool:
@@ -249,7 +275,7 @@ class Composition:
             is_norm = is_op(node, "sqrt") and is_op(parts(node, "sqrt")[0], "dot")
             if is_norm or (is_coarse and self.is_affine(node)):
                 return [node]
-            if isinstance(node, Op) and node.head in (*FUNCTIONS, "add", "mul", "div", "pow"):
+            if isinstance(node, Op) and node.head in ENTRYWISE:
                 return [leaf for a in self._moving(node.args) for leaf in leaves(a, is_coarse)]
             return [node]
 
@@ -264,7 +290,7 @@ class Composition:
     def _composed(self, term: Term, inners: list[Term], way: int) -> bool:
         """φ(g₁, g₂, …), where φ bends this way on a box, and is monotone in each g that bends."""
         names = {inner: Sym(f"g{k}", role="auxiliary") for k, inner in enumerate(inners)}
-        outer = way * _renamed(term, names)
+        outer = way * replaced(term, names)
         if any(symbol.shape for symbol in outer.free):
             return False
         box = [c for inner, name in names.items() for c in self._bounds(inner, name)]
@@ -281,7 +307,7 @@ class Composition:
         )
 
     def _bounds(self, inner: Term, name: Sym) -> list[Term]:
-        stated = (_renamed(condition, {inner: name}) for condition in self.kernel.domain)
+        stated = (replaced(condition, {inner: name}) for condition in self.kernel.domain)
         line = Composition(frozenset({name}), self.kernel)
         found = [
             condition
@@ -305,10 +331,3 @@ def _under_loggamma(term: Term) -> Term | None:
         case Op("loggamma", (a,)) | Op("log", (Op("Gamma", (a,)),)):
             return a if len(shape(a)) == is_op(term, "sum") else None
     return None
-
-
-def _renamed(term: Term, names: dict[Term, Sym]) -> Term:
-    """From the outside in."""
-    if term in names or not isinstance(term, Op):
-        return names.get(term, term)
-    return Op(term.head, tuple(_renamed(argument, names) for argument in term.args))

@@ -1,27 +1,30 @@
 """The domain of θ, inferred from what F needs in order to be defined."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from functools import partial
 from itertools import islice, product
 
 from families.model import blocks
 from families.spelling import plain
-from symbolic.conditions import Domain, comparison, nonnegative, nonzero, positive
+from symbolic.conditions import Domain, comparison, conjuncts, nonnegative, nonzero, positive
 from symbolic.errors import InputError
+from symbolic.inversion.effort import briefly
 from symbolic.inversion.entrywise import as_scalar, for_all_entries
 from symbolic.inversion.limits import limit
 from symbolic.inversion.regions import Interval, intervals, irredundant, is_contradictory, tidy
 from symbolic.kernel import Context, context
 from symbolic.kernel.defined import conditions_of, is_infinite
 from symbolic.numeric.enclosure import truth
-from symbolic.numeric.sampling import conjuncts
 from symbolic.numeric.search import points, witness
 from symbolic.shapes import shape
-from symbolic.terms import PI, ZERO, Op, Sym, Term, is_op, op
-from symbolic.trees import substitute, subterms
+from symbolic.terms import PI, ZERO, Op, Sym, Term, by_order, is_op, op, parts
+from symbolic.trees import calls, substitute
 
 _MAX_PIECES = 8
 _MAX_FACTORS = 4
+_FEW = 3
 _POINTS = 6
+_SECONDS = 0.5
 
 
 def inferred_domain(
@@ -42,7 +45,7 @@ def inferred_domain(
         split = (new for piece in pieces for new in _with(need, piece, own, constants))
         pieces = list(islice(split, _MAX_PIECES))
     if joint and len(pieces) == 1:
-        pieces = _components(pieces[0], variables, constants)
+        pieces = briefly(partial(_components, pieces[0], variables, constants), _SECONDS) or pieces
     if joint:
         pieces = [_in_order(irredundant(piece, constants), variables) for piece in pieces]
     if not pieces:
@@ -67,7 +70,7 @@ def _in_order(piece: Domain, variables: tuple[Sym, ...]) -> Domain:
 def requirements(function: Term, variables: frozenset[Sym], constants: Context) -> Iterator[Term]:
     """Open conditions for being defined. Of several ways, the one with a positive argument."""
     found = conjuncts(opened(c, constants) for c in conditions_of(function) if c.free & variables)
-    zetas = (p.args[0] for p in subterms(function) if isinstance(p, Op) and p.head == "zeta")
+    zetas = (call.args[0] for call in calls(function, "zeta"))
     earlier: list[Term] = []
     for need in dict.fromkeys((*(op("gt", s, 1) for s in zetas), *found)):
         given = (other for other in earlier if other.free & variables <= need.free)
@@ -109,10 +112,18 @@ def joined(cells: list[Interval], function: Term, x: Sym, constants: Context) ->
     return found
 
 
+def has_a_point(domain: Domain, variables: Collection[Sym]) -> bool:
+    """Whether one is found. Of many variables, one with all of them equal is easier to find."""
+    first = min(variables, key=by_order)
+    alike = {x: first for x in variables if x.shape == first.shape}
+    diagonal = [tuple(substitute(c, alike) for c in domain)] if len(alike) > _FEW else []
+    return any(briefly(partial(witness, tried)) is not None for tried in (*diagonal, domain))
+
+
 def _on_line(function: Term, x: Sym, needs: Domain, constants: Context) -> list[Domain]:
     cells = intervals(needs, x, constants)
     if not cells:
-        return [needs] if witness((*constants.domain, *needs)) is not None else []
+        return [needs] if has_a_point((*constants.domain, *needs), [x]) else []
     pieces = [piece.conditions(x) for piece in joined(cells, function, x, constants)]
     kernels = [constants.assuming(*cell.conditions(x)) for cell in cells]
     is_proved = all(kernel.holds(need) for kernel in kernels for need in needs)
@@ -122,7 +133,7 @@ def _on_line(function: Term, x: Sym, needs: Domain, constants: Context) -> list[
 def _with(need: Term, piece: Domain, own: frozenset[Sym], constants: Context) -> Iterator[Domain]:
     """The parts of a piece on which a condition on several numbers holds."""
     kernel, compared = constants.assuming(*piece), comparison(need)
-    if kernel.holds(need) or (is_op(need, "ne") and is_op(need.args[0], "det")):  # type: ignore[attr-defined]
+    if kernel.holds(need) or (is_op(need, "ne") and is_op(parts(need, "ne")[0], "det")):
         yield piece
         return
     if compared is None or len(shape(compared[1])) > 1:
@@ -140,9 +151,10 @@ def _with(need: Term, piece: Domain, own: frozenset[Sym], constants: Context) ->
             choices.append(
                 (*piece, *new) if kernel.assuming(*new).holds(need) else (*piece, *new, need)
             )
-    for choice in choices:
-        if len(choices) == 1 or witness((*constants.domain, *choice)) is not None:
-            yield choice
+    if len(choices) > 1:
+        found = [choice for choice in choices if has_a_point((*constants.domain, *choice), own)]
+        choices = found or [(*piece, need)]  # To find no point is no proof that there is none.
+    yield from choices
 
 
 def is_thin(need: Term, kernel: Context) -> bool:
@@ -161,20 +173,19 @@ def _factors(term: Term, kernel: Context) -> Iterator[Term]:
     """Those whose zeros are the term's own: g stands for |g|."""
     scalar, meanings = as_scalar(term)
     for factor, _ in kernel.factor(scalar, turned=False)[1]:
-        inner = factor.args[0] if isinstance(factor, Op) and factor.head == "abs" else factor
-        yield substitute(inner, meanings)
+        yield substitute(parts(factor, "abs")[0], meanings)
 
 
 def _components(piece: Domain, variables: tuple[Sym, ...], constants: Context) -> list[Domain]:
     """θ₁θ₂ > θ₃² is two cones: no point of it has θ₁ = 0, and it has points on both sides."""
-    kernel = constants.assuming(*piece)
+    drawn: list[dict[Sym, Term]] = []
     for x in (variable for variable in variables if not variable.shape):
-        at_zero = [substitute(condition, {x: ZERO}) for condition in piece if x in condition.free]
-        compared = [found for condition in at_zero if (found := comparison(condition))]
-        if any(constants.holds(nonnegative(-difference)) for _, difference in compared):
+        at_zero = (comparison(substitute(c, {x: ZERO})) for c in piece if x in c.free)
+        if any(constants.holds(nonnegative(-height)) for _, height in filter(None, at_zero)):
+            if not drawn:
+                drawn = list(islice(points(constants.assuming(*piece).domain), _POINTS))
+                drawn += [{**p, **{v: -p[v] for v in variables if v in p}} for p in drawn]
             sides = [(*piece, op(relation, x, 0)) for relation in ("gt", "lt")]
-            drawn = list(islice(points(kernel.domain), _POINTS))
-            drawn += [{**p, **{v: -p[v] for v in variables if v in p}} for p in drawn]
             if all(any(truth(op("and", *side), p) for p in drawn) for side in sides):
                 return sides
     return [piece]

@@ -1,15 +1,18 @@
 """A function as a sum of parts that share no variable, each of which can be studied alone."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
 from families.model import Model, blocks
-from symbolic.conditions import Domain
+from symbolic.conditions import Domain, conjuncts
 from symbolic.inversion.regions import Interval, interval_of
 from symbolic.kernel import Context, context
-from symbolic.numeric.sampling import conjuncts
 from symbolic.terms import Op, Sym, Term, add, mul
+
+T = TypeVar("T", bound=Term)
 
 
 @dataclass(frozen=True)
@@ -42,21 +45,22 @@ def independent_parts(model: Model) -> list[Part]:
     if len(variables) == 1:
         return [Part(model.log_normalizer, variables, model.domain, model.constant_conditions)]
     terms, conditions = list(summands(model.log_normalizer, own)), list(conjuncts(model.domain))
-    groups = {variable: [variable] for variable in variables}
+    groups = {variable: own & {variable} for variable in variables}
     for term in (*terms, *conditions):
-        touched = {id(groups[v]): groups[v] for v in term.free & own}
-        if len(touched) > 1:
-            joined = [variable for group in touched.values() for variable in group]
+        if len(touched := {groups[variable] for variable in term.free & own}) > 1:
+            joined = frozenset[Sym]().union(*touched)
             groups |= dict.fromkeys(joined, joined)
-    found: dict[int, tuple[list[Term], list[Sym], list[Term]]] = {}
-    for variable in variables:
-        found.setdefault(id(groups[variable]), ([], [], []))[1].append(variable)
-    for place, items in ((0, terms), (2, conditions)):
+
+    def grouped(items: Iterable[T]) -> defaultdict[frozenset[Sym], list[T]]:
+        found = defaultdict(list)
         for item in items:
-            found[id(groups[next(iter(item.free & own), variables[0])])][place].append(item)  # type: ignore[arg-type]
+            found[groups[next(iter(item.free & own), variables[0])]].append(item)
+        return found
+
+    functions, domains = grouped(terms), grouped(conditions)
     return [
-        Part(add(*summands), tuple(group), tuple(domain), model.constant_conditions)
-        for summands, group, domain in found.values()
+        Part(add(*functions[key]), tuple(group), tuple(domains[key]), model.constant_conditions)
+        for key, group in grouped(variables).items()
     ]
 
 

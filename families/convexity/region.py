@@ -5,26 +5,24 @@ from functools import partial
 from itertools import chain, combinations
 
 from families.convexity.curvature import Composition
-from families.convexity.inference import is_removable, is_thin, joined
+from families.convexity.inference import has_a_point, is_removable, is_thin, joined
 from families.convexity.parts import Part
 from families.convexity.refutation import sampled
 from families.spelling import named, plain
-from symbolic.conditions import comparison
+from symbolic.conditions import comparison, conjuncts, negation
 from symbolic.errors import InputError
 from symbolic.inversion.effort import briefly
 from symbolic.inversion.entrywise import for_all_entries
-from symbolic.inversion.regions import intervals, is_contradictory, negated
+from symbolic.inversion.regions import intervals, is_contradictory
 from symbolic.kernel.calculus import derivative
 from symbolic.kernel.defined import conditions_of, size_conditions
 from symbolic.numeric.enclosure import truth
-from symbolic.numeric.sampling import conjuncts
 from symbolic.numeric.search import witness
 from symbolic.phrases import Phrase, phrase
 from symbolic.shapes import shape
 from symbolic.terms import Op, Term, is_op, op
 from symbolic.trees import substitute
 
-_FEW = 3
 _POINTS = 16
 _SECONDS = 1.0
 
@@ -52,12 +50,10 @@ def _check_open(condition: Term) -> None:
 
 
 def _check_nonempty(part: Part, conditions: list[Term]) -> Iterator[Phrase]:
-    if is_contradictory(conditions, part.constants):
-        raise InputError(f"the domain of θ is empty: nothing meets {plain(op('and', *conditions))}")
-    alike = {x: part.variables[0] for x in part.variables if x.shape == part.variables[0].shape}
-    diagonal = tuple(substitute(condition, alike) for condition in part.kernel.domain)
-    tries = (diagonal, part.kernel.domain) if len(alike) > _FEW else (part.kernel.domain,)
-    if conditions and all(witness(domain) is None for domain in tries):
+    if conditions and not has_a_point(part.kernel.domain, part.variables):
+        if is_contradictory(conditions, part.constants):
+            wanted = plain(op("and", *conditions))
+            raise InputError(f"the domain of θ is empty: nothing meets {wanted}")
         yield phrase("convexity.nonempty")
 
 
@@ -127,7 +123,7 @@ def _only_has_holes(part: Part) -> bool:
 
 def _refute(need: Term, part: Part) -> None:
     point = next((p for p in sampled(part, _POINTS) if truth(need, p) is False), None)
-    if point is None and (opposite := negated(need)) is not None and len(need.free) <= 2:
+    if point is None and (opposite := negation(need)) is not None and len(need.free) <= 2:
         point = briefly(partial(witness, (*part.kernel.domain, opposite), part.variables), _SECONDS)
     x = part.variables[0]
     if point and part.interval and is_removable(part.function, x, point[x], part.constants):

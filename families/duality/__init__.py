@@ -18,8 +18,7 @@ from families.duality.ordinary import ordinary_from_theta
 from families.duality.rolled import rolled
 from families.duality.separable import separable
 from families.model import Model, assigned, blocks, pairing
-from symbolic.conditions import Domain
-from symbolic.numeric.sampling import conjuncts
+from symbolic.conditions import Domain, conjuncts
 from symbolic.phrases import Phrase, phrase
 from symbolic.terms import ZERO, Op, Sym, Term, add, op
 from symbolic.trees import has_head, substitute
@@ -93,7 +92,7 @@ def _of_part(part: Part, model: Model, is_whole: bool) -> Dual:
         return Dual(
             even.theta, even.conjugate, even.domain, notes=ray.notes, assumptions=ray.assumptions
         )
-    if image.domain is None and is_whole and not transform.flats:
+    if image.domain is None and not transform.flats:
         image = hull(model, transform)
     flat = tuple(_direction(flat, model) for flat in transform.flats)
     is_scalar = is_whole and transform.slopes is not None and not transform.has_corners

@@ -1,13 +1,13 @@
 """The directions in which θ can move without changing the distribution."""
 
 from dataclasses import dataclass
-from fractions import Fraction
 
+from families.convexity.curvature import cleared
 from families.model import pairing
 from symbolic.inversion.guide import Guide
 from symbolic.inversion.scalar import collected
 from symbolic.kernel import Context
-from symbolic.terms import ONE, ZERO, Sym, Term, add, op
+from symbolic.terms import ONE, ZERO, Num, Sym, Term, add, op
 
 _RISE = Sym("c", role="auxiliary")
 
@@ -55,28 +55,18 @@ def _null_space(rows: list[list[Term]], width: int, kernel: Context) -> list[lis
         if pivot is None:
             continue
         unit = [kernel.simplify(entry / pivot[column]) for entry in pivot]
-
-        def cleared(row: list[Term], unit: list[Term] = unit, k: int = column) -> list[Term]:
-            if row[k] is ZERO:
-                return row
-            return [kernel.simplify(a - row[k] * b) for a, b in zip(row, unit, strict=True)]
-
-        rows = [cleared(row) for row in rows if row is not pivot]
-        reduced = {k: cleared(row) for k, row in reduced.items()} | {column: unit}
-    return [
-        _tidied(
-            [
-                -reduced[k][free] if k in reduced else ONE if k == free else ZERO
-                for k in range(width)
-            ],
-            kernel,
-        )
+        rows = [cleared(row, unit, column, kernel) for row in rows if row is not pivot]
+        reduced = {k: cleared(row, unit, column, kernel) for k, row in reduced.items()}
+        reduced[column] = unit
+    vectors = (
+        [-reduced[k][free] if k in reduced else Num(int(k == free)) for k in range(width)]
         for free in range(width)
         if free not in reduced
-    ]
+    )
+    return [_tidied(vector, kernel) for vector in vectors]
 
 
 def _tidied(vector: list[Term], kernel: Context) -> list[Term]:
     """Turned so that its first step is forward."""
     first = next((step for step in vector[1:] if step is not ZERO), ONE)
-    return [kernel.simplify(Fraction(kernel.sign(first) or 1) * entry) for entry in vector]
+    return [kernel.simplify((kernel.sign(first) or 1) * entry) for entry in vector]

@@ -10,7 +10,7 @@ from families.convexity.parts import Part
 from families.duality.flat import Flat, flat_directions, rate_along
 from families.model import pairing
 from families.roles import ETA
-from symbolic.conditions import Domain, comparison, nonnegative
+from symbolic.conditions import Domain, comparison, conjuncts, nonnegative, nonzero
 from symbolic.inversion import guide_for, invert, proposals
 from symbolic.inversion.effort import briefly
 from symbolic.inversion.entrywise import as_scalar, for_all_entries
@@ -25,11 +25,10 @@ from symbolic.inversion.systems import Solution
 from symbolic.kernel import Context
 from symbolic.kernel.calculus import derivative
 from symbolic.kernel.defined import is_infinite
-from symbolic.numeric.sampling import conjuncts
 from symbolic.numeric.search import witness
 from symbolic.phrases import Phrase, phrase
 from symbolic.terms import Op, Sym, Term, add, is_op, log, op, parts
-from symbolic.trees import has_head, rewrite, substitute
+from symbolic.trees import has_head, replaced, rewrite, substitute
 
 
 def dual_symbol(variable: Sym) -> Sym:
@@ -106,8 +105,9 @@ class Transform:
     @cached_property
     def is_steep(self) -> bool | None:
         """Whether ∇F grows without bound at each face of the domain, if that can be told."""
-        faces = [self._is_steep_at(for_all_entries(c)) for c in conjuncts(self.part.domain)]
-        return False if False in faces else None if None in faces else True
+        faces = map(for_all_entries, conjuncts(self.part.domain))
+        found = briefly(lambda: {self._is_steep_at(face) for face in faces} - {True}, 1.0)
+        return None if found in (None, {None}) else not found
 
     def _is_steep_at(self, face: Term) -> bool | None:
         part = self.part
@@ -122,14 +122,14 @@ class Transform:
                     return is_infinite(value)
             case Op("posdef", (matrix,)):
                 barrier, name = log(op("det", matrix)), Sym("barrier", role="auxiliary")
-                named = rewrite(part.function, lambda node: name if node is barrier else node)
+                named = replaced(part.function, {barrier: name})
                 return part.kernel.sign(derivative(named, name)) == -1 or None
-        return False if briefly(partial(self._is_smooth_across, face, others)) else None
+        return False if self._is_smooth_across(face, others) else None
 
     def _is_smooth_across(self, face: Term, others: Context) -> bool:
         """Whether the face cuts the domain short where ∇F is still defined."""
         match comparison(face):
-            case "gt", height:
+            case "gt", height if not others.holds(nonzero(height)):
                 closed = others.assuming(nonnegative(height))
                 slopes = (self.part.function, *self.gradient.values())
                 is_defined = all(_is_defined(slope, closed) for slope in slopes)

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 from families.model import Model, blocks
 from families.roles import THETA
+from symbolic.conditions import conjuncts
 from symbolic.kernel.defined import size_conditions
 from symbolic.kernel.entries import items
 from symbolic.kernel.explicit import explicit, folded
-from symbolic.numeric.sampling import conjuncts
 from symbolic.shapes import shape
 from symbolic.terms import ONE, Num, Op, Sym, Term, add, op
 from symbolic.trees import rewrite, substitute

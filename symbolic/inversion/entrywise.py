@@ -1,5 +1,6 @@
 """A term that acts on vectors entry by entry, as a term in scalars."""
 
+from symbolic.conditions import COMPARISONS
 from symbolic.functions import ENTRYWISE
 from symbolic.kernel import context
 from symbolic.shapes import shape
@@ -14,7 +15,7 @@ def as_scalar(term: Term) -> tuple[Term, dict[Sym, Term]]:
     def visit(node: Term) -> Term:
         if is_op(node, "ones"):
             return ONE
-        if isinstance(node, Op) and node.head in ENTRYWISE:
+        if isinstance(node, Op) and (node.head in ENTRYWISE or node.head in COMPARISONS):
             return Op(node.head, tuple(map(visit, node.args)))
         if not any(map(shape, subterms(node))):
             return node

@@ -36,7 +36,7 @@ class Guide:
         """The first points drawn, and those that hold a zero, are too special to tell much."""
         drawn = list(islice(Sampler(domain, symbols).stream(), _POINTS + 2))
         plain = [point for point in drawn[1:] if all(point[s] != 0 for s in point)]
-        return Guide(domain, tuple(plain[-_POINTS:] or drawn))
+        return Guide(domain, tuple(plain[-_POINTS:] if len(plain) > 1 else drawn))
 
     @cached_property
     def _scopes(self) -> list[Scope]:

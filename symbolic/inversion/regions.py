@@ -11,7 +11,7 @@ from itertools import combinations, pairwise
 
 from flint import arb
 
-from symbolic.conditions import Domain, comparison
+from symbolic.conditions import Domain, comparison, negation
 from symbolic.errors import Unsupported
 from symbolic.inversion.entrywise import as_scalar
 from symbolic.inversion.guide import Guide
@@ -111,16 +111,9 @@ def are_equivalent(first: Domain, second: Domain, kernel: Context) -> bool:
     )
 
 
-def negated(condition: Term) -> Term | None:
-    match comparison(condition):
-        case relation, difference:
-            return op({"gt": "le", "ge": "lt", "eq": "ne", "ne": "eq"}[relation], difference, 0)
-    return None
-
-
 def is_contradictory(conditions: Sequence[Term], kernel: Context) -> bool:
     """Whether the kernel proves that those before some condition rule it out."""
-    opposites = enumerate(map(negated, conditions))
+    opposites = enumerate(map(negation, conditions))
     return any(c is not None and kernel.assuming(*conditions[:k]).holds(c) for k, c in opposites)
 
 

@@ -13,8 +13,8 @@ from symbolic.errors import Unsupported
 from symbolic.inversion.guide import Guide
 from symbolic.inversion.peeling import peeled
 from symbolic.inversion.polynomials import roots
-from symbolic.terms import ZERO, Num, Op, Sym, Term, add, by_order, exp, is_op, log, mul, op
-from symbolic.trees import substitute, subterms
+from symbolic.terms import ZERO, Num, Op, Sym, Term, add, by_order, exp, is_op, log, mul, op, parts
+from symbolic.trees import calls, substitute, subterms
 
 Powers = tuple[tuple[Term, Fraction], ...]
 
@@ -32,13 +32,19 @@ _WITHOUT_INVERSE = frozenset(
 
 def is_hopeless(term: Term, unknowns: frozenset[Sym]) -> bool:
     """Whether a normal form has an unknown inside a function whose inverse has no name."""
-    return any(is_op(p, *_WITHOUT_INVERSE) and p.free & unknowns for p in subterms(term))
+    return any(call.free & unknowns for call in calls(term, *_WITHOUT_INVERSE))
 
 
 def occurrences(term: Term, x: Sym) -> int:
     if not isinstance(term, Op) or x not in term.free:
         return term is x
     return sum(occurrences(argument, x) for argument in term.args)
+
+
+def is_in_one_factor(term: Term, x: Sym) -> bool:
+    """Whether the term is plainly a + b·g, where only g holds x."""
+    factors = (factor for summand in parts(term, "add") for factor in parts(summand, "mul"))
+    return len({factor for factor in factors if x in factor.free}) == 1
 
 
 def product(powers: Powers) -> Term:
@@ -83,7 +89,7 @@ def _by_rules(left: Term, right: Term, x: Sym, guide: Guide, depth: int) -> Iter
         for found in _by_rules(left, name, x, guide, depth):
             yield substitute(found, {name: right})
         return
-    if occurrences(left, x) > _MAX_OCCURRENCES:
+    if occurrences(left, x) > _MAX_OCCURRENCES and not is_in_one_factor(left, x):
         return
     for factor in vanishing_factors(left - right, guide):
         if x in factor.free and not is_hopeless(factor, x.free):

@@ -9,10 +9,16 @@ from symbolic.budget import spend
 from symbolic.errors import Unsupported
 from symbolic.inversion.entrywise import as_scalar
 from symbolic.inversion.guide import Guide
-from symbolic.inversion.scalar import collected, occurrences, solutions, vanishing_factors
+from symbolic.inversion.scalar import (
+    collected,
+    is_in_one_factor,
+    occurrences,
+    solutions,
+    vanishing_factors,
+)
 from symbolic.shapes import shape
 from symbolic.terms import ONE, ZERO, Num, Op, Sym, Term, is_op, op
-from symbolic.trees import rewrite, substitute, subterms
+from symbolic.trees import replaced, substitute, subterms
 
 Solution = dict[Sym, Term]
 
@@ -64,7 +70,7 @@ class _Search:
         """With these subterms as unknowns of their own."""
         symbols, guide = guide.naming(*named)
         names: dict[Term, Term] = dict(zip(named, symbols, strict=True))
-        equations = [rewrite(e, lambda node: names.get(node, node)) for e in equations]
+        equations = [replaced(e, names) for e in equations]
         definitions = [name - term for term, name in names.items()]
         for found in self.eliminate([*equations, *definitions], [*unknowns, *symbols], guide):
             yield {unknown: found[unknown] for unknown in unknowns}
@@ -87,13 +93,15 @@ def _put(equation: Term, x: Sym, value: Term, guide: Guide) -> Term:
 
 
 def _choices(equations: Sequence[Term], unknowns: Sequence[Sym]) -> list[tuple[Term, Sym]]:
-    """The easiest first. Tensors go before scalars, and the user's unknowns before our own."""
+    """The easiest first: tensors, then what brings in no root, then the user's own unknowns."""
     open_ = frozenset(unknowns)
 
     def difficulty(choice: tuple[Term, Sym]) -> tuple[int, ...]:
         equation, x = choice
         held = len(equation.free & open_)
-        return held > 1, not x.shape, x.role == "auxiliary", held, occurrences(equation, x)
+        is_tangled = not x.shape and not is_in_one_factor(equation, x)
+        is_ours = x.role == "auxiliary"
+        return held > 1, not x.shape, is_tangled, is_ours, held, occurrences(equation, x)
 
     pairs = [(e, x) for e in equations for x in unknowns if x in e.free]
     return sorted((p for p in pairs if len(shape(p[0])) == len(p[1].shape)), key=difficulty)
