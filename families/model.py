@@ -7,8 +7,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from families.roles import ETA, THETA
+from symbolic.budget import spend
 from symbolic.conditions import Domain, nonnegative, positive
+from symbolic.errors import OutOfBudget
 from symbolic.kernel import Context, context
+from symbolic.kernel.calculus import derivative
 from symbolic.kernel.entries import items
 from symbolic.kernel.explicit import folded
 from symbolic.phrases import Phrase
@@ -47,6 +50,17 @@ def assigned(point: Term, value: Term) -> dict[Sym, Term]:
 def pairing(left: Term, right: Term) -> Term:
     """θ·η, for scalars too."""
     return op("dot", left, right) if shape(left) else left * right
+
+
+def gradient(term: Term, point: Term, kernel: Context) -> Term:
+    """In normal form. If that is too large, one by scalars is left as the chain rule gives it."""
+    try:
+        return kernel.gradient(term, point)
+    except OutOfBudget:
+        spend()
+        if any(x.shape for x in blocks(point)):
+            raise
+        return as_point([derivative(term, x) for x in blocks(point)])
 
 
 @dataclass(frozen=True)
@@ -135,10 +149,10 @@ class Model:
 
     @cached_property
     def gradient(self) -> Term:
-        """∇F(θ), in normal form."""
+        """∇F(θ)."""
         if self.general:
             return self.specialised(self.general.gradient)
-        return self.kernel(*self.domain, *self.regular).gradient(self.log_normalizer, self.theta)
+        return gradient(self.log_normalizer, self.theta, self.kernel(*self.domain, *self.regular))
 
     @cached_property
     def log_density(self) -> Term:

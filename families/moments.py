@@ -19,7 +19,6 @@ from symbolic.integration.features import (
     combined,
     eliminated,
     is_affine,
-    replaced,
     written,
 )  # fmt: skip
 from symbolic.integration.integral import Integral, is_finite
@@ -30,7 +29,7 @@ from symbolic.kernel.calculus import derivative, differential
 from symbolic.kernel.defined import conditions_of
 from symbolic.shapes import shape
 from symbolic.terms import HALF, ONE, ZERO, Op, Sym, Term, add, exp, is_op, log, mul, op, parts
-from symbolic.trees import free_symbols, has_head, substitute
+from symbolic.trees import free_symbols, has_head, replaced, substitute
 
 _MAX_ORDER = 40
 _MAX_UNSIMPLIFIED = 4

@@ -8,11 +8,11 @@ from families.model import Model, pairing
 from families.spelling import named, plain
 from families.support import almost_everywhere, classified, holds_on, is_discrete
 from symbolic.budget import budget, spend
-from symbolic.conditions import FALSE, Domain, nonnegative, positive
+from symbolic.conditions import FALSE, Domain, negation, nonnegative, positive
 from symbolic.errors import InputError, OutOfBudget, Unsupported
 from symbolic.integration.explicit import explicit
 from symbolic.integration.exponentials import log_integral
-from symbolic.integration.integral import Integral, is_finite, negation, settled
+from symbolic.integration.integral import Integral, is_finite, settled
 from symbolic.integration.regions import Region, inside
 from symbolic.integration.weighted import integrate
 from symbolic.kernel import Context, context
@@ -143,8 +143,7 @@ def _failing(
     from symbolic.numeric.search import points
 
     symbols = free_symbols(condition, *domain, *terms)
-    opposite = negation(condition)
-    aimed = domain if opposite is FALSE else (*domain, opposite)
+    aimed = (*domain, opposite) if (opposite := negation(condition)) else domain
     for point in islice(points(aimed, symbols), 4 * _POINTS):
         if truth(condition, point) is False:
             yield point

@@ -5,7 +5,7 @@ from functools import lru_cache
 from families.model import Model
 from symbolic.conditions import Domain, comparison, nonzero
 from symbolic.kernel import context
-from symbolic.terms import ZERO, Num, Op, Term, op, parts
+from symbolic.terms import ZERO, Num, Op, Term, is_op, op, parts
 from symbolic.textbook import textbook_conditions
 from symbolic.trees import without_guards
 
@@ -16,10 +16,17 @@ def regular_part(model: Model) -> Domain:
     needed = list(model.regular)
     for term in () if model.is_abstract else (model.log_normalizer, model.gradient):
         for condition in model.kernel(*model.domain, *needed).undischarged(term):
-            is_thin = isinstance(condition, Op) and condition.head == "ne"
+            is_thin = is_op(condition, "ne")
             if is_thin and not model.kernel(*model.domain, *needed).holds(condition):
                 needed.append(condition)
     return tuple(needed)
+
+
+def holes(model: Model) -> Domain:
+    """What F itself needs beyond the domain, as it is written."""
+    unproved = model.kernel(*model.domain).undischarged(model.log_normalizer)
+    needed = tuple(condition for condition in regular_part(model) if condition in unproved)
+    return provisos(needed, model.members_domain(model.domain, 0))
 
 
 def gaps(form: Term, domain: Domain) -> Domain:

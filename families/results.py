@@ -8,41 +8,52 @@ from functools import cache, cached_property, lru_cache, partial
 from typing import Any, TypeVar
 
 from families import quantities as q
+from families.convexity import is_singular_everywhere
+from families.convexity.parts import independent_parts
 from families.duality import Dual, dual
-from families.model import Chart, Model, as_point, assigned, blocks, pairing
+from families.model import Chart, Model, as_point, assigned, blocks, gradient, pairing
 from families.moments import mean_log_carrier
 from families.provisos import gaps, provisos, regular_part
 from families.roles import CONJUGATE, FISHER, LOG_NORMALIZER
+from symbolic.budget import afford
 from symbolic.conditions import Domain
 from symbolic.integration.integral import tidied
 from symbolic.kernel import context
 from symbolic.kernel.calculus import differential
 from symbolic.kernel.defined import conditions_of
 from symbolic.phrases import Phrase, phrase
-from symbolic.terms import Sym, Term, op
+from symbolic.terms import Sym, Term, op, parts
 from symbolic.textbook import textbook
 from symbolic.trees import has_head, substitute
 
 T = TypeVar("T")
 
+_MOST_GROWTH = 10
+_MAX_HESSIAN = 2_000_000
+
 
 class Lazy(Mapping[str, T]):
-    """Values that are made when first asked for."""
+    """Values that are made when first asked for. So is the answer to whether a key `applies`."""
 
-    def __init__(self, makers: Mapping[str, Callable[[], T]]) -> None:
+    def __init__(
+        self, makers: Mapping[str, Callable[[], T]], applies: Callable[[str], bool] = bool
+    ) -> None:
         self._makers = {key: cache(maker) for key, maker in makers.items()}
+        self._applies = applies
 
     def __getitem__(self, key: str) -> T:
+        if key not in self:
+            raise KeyError(key)
         return self._makers[key]()
 
     def __contains__(self, key: object) -> bool:
-        return key in self._makers
+        return key in self._makers and self._applies(str(key))
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._makers)
+        return filter(self._applies, self._makers)
 
     def __len__(self) -> int:
-        return len(self._makers)
+        return sum(1 for _ in self)
 
 
 @dataclass(frozen=True)
@@ -106,25 +117,38 @@ class Derived:
         model = self.model
         return self.tidy(model.gradient, model.members_domain((*model.domain, *model.regular), 0))
 
-    def chart(self, coordinates: str) -> Chart | None:
-        if coordinates == "eta":
-            return self.dual_chart
-        return self.model.natural if coordinates == "theta" else self.model.ordinary
-
     @cached_property
+    def _charts(self) -> Mapping[str, Chart]:
+        """Only the η chart needs F*, so the other forms don't wait for it."""
+        model = self.model
+        known = {"theta": model.natural} | ({"ordinary": model.ordinary} if model.ordinary else {})
+        makers = {c: partial(known.__getitem__, c) for c in known}
+        return Lazy(
+            {**makers, "eta": self._in_eta}, lambda c: c != "eta" or self.dual.theta is not None
+        )
+
+    def chart(self, coordinates: str) -> Chart | None:
+        return self._charts.get(coordinates)
+
+    @property
     def dual_chart(self) -> Chart | None:
-        if (theta := self.dual.theta) is None:
-            return None
-        model, domain = self.model, self.dual.domain
+        return self.chart("eta")
+
+    def _in_eta(self) -> Chart:
+        model, theta, domain = self.model, self.dual.theta, self.dual.domain
+        assert theta is not None
         if domain is None:
             domain = (*conditions_of(theta), *(model.at(c, theta) for c in model.domain))
         return Chart(blocks(model.eta), domain, self.tidy(theta, model.members_domain(domain, 0)))
 
     @cached_property
     def plainest(self) -> str:
-        """The coordinates, best first. η is second best unless inverting has brought in roots."""
+        """The coordinates, best first. η is second best, unless θ(η) is long or brings in roots."""
         roots, chart = ("sqrt", "lambertw", "lambertw_lower"), self.dual_chart
-        is_awkward = chart and has_head(chart.theta, *roots) and not has_head(self.gradient, *roots)
+        is_awkward = chart is not None and (
+            (has_head(chart.theta, *roots) and not has_head(self.gradient, *roots))
+            or chart.theta.size > _MOST_GROWTH * self.gradient.size
+        )
         return "ordinary theta eta" if is_awkward else "ordinary eta theta"
 
     def in_chart(self, term: Term, chart: Chart, members: tuple[int, ...]) -> Term:
@@ -143,47 +167,45 @@ class Derived:
         own: Mapping[str, Callable[[], Term]] | None = None,
         where: Domain = (),
         tidy: Callable[[Term, Domain], Term] | None = None,
-        **details: object,
+        **details: Any,
     ) -> Result:
         """The result that is `in_theta` in θ. `own` gives the forms that substitution doesn't.
 
         `where` are its further conditions, in θ. `tidy` stands in for the usual textbook form.
         """
-        charts = {c: chart for c in order.split() if (chart := self.chart(c)) is not None}
-        ranges = {c: self.model.members_domain(charts[c].domain, *members) for c in charts}
+        model, charts = self.model, self._charts
 
-        def further(coordinates: str) -> Domain:
-            there = (self.in_chart(c, charts[coordinates], members) for c in where)
-            return self.tidy_conditions(there, ranges[coordinates])
+        def by_coordinates(make: Callable[[str], T]) -> Mapping[str, T]:
+            return Lazy({c: partial(make, c) for c in order.split()}, charts.__contains__)
 
-        given = details["given"] = Lazy({c: partial(further, c) for c in charts})
-        domains = Lazy({c: partial(lambda c: (*ranges[c], *given[c]), c) for c in charts})
+        def moved_to(coordinates: str, *terms: Term) -> tuple[Term, ...]:
+            return tuple(self.in_chart(term, charts[coordinates], members) for term in terms)
 
-        def form(coordinates: str) -> Term:
-            maker = (own or {}).get(coordinates)
-            raw = maker() if maker else self.in_chart(in_theta, charts[coordinates], members)
-            regular = (
-                self.model.members_domain(self.model.regular, *members)
-                if coordinates == "theta"
-                else ()
-            )
-            domain = tuple(dict.fromkeys((*domains[coordinates], *regular)))
-            return (tidy or self.tidy)(raw, domain)
+        def of_members(conditions: Domain) -> Domain:
+            return tuple(model.of_member(c, k) for k in members for c in conditions)
 
-        forms = Lazy({coordinates: partial(form, coordinates) for coordinates in charts})
+        @by_coordinates
+        def ranges(c: str) -> Domain:
+            return model.members_domain(charts[c].domain, *members)
 
-        def needed(coordinates: str) -> Domain:
-            regular = (
-                self.model.of_member(c, k) for k in members for c in regular_part(self.model)
-            )
-            there = tuple(self.in_chart(c, charts[coordinates], members) for c in regular)
-            if coordinates == "eta" and has_head(self.dual.theta or self.model.theta, "guarded"):
-                there += gaps(forms[coordinates], domains[coordinates])
-            return provisos(there, domains[coordinates]) if forms[coordinates].free else ()
+        given = by_coordinates(lambda c: self.tidy_conditions(moved_to(c, *where), ranges[c]))
+        domains = by_coordinates(lambda c: (*ranges[c], *given[c]))
 
-        details["provisos"] = Lazy({c: partial(needed, c) for c in charts})
-        details.setdefault("assumptions", self.model.assumptions)
-        return Result(name, left, forms, domains, **details)  # type: ignore[arg-type]
+        @by_coordinates
+        def forms(c: str) -> Term:
+            raw = own[c]() if own and c in own else moved_to(c, in_theta)[0]
+            regular = of_members(model.regular) if c == "theta" else ()
+            return (tidy or self.tidy)(raw, tuple(dict.fromkeys((*domains[c], *regular))))
+
+        @by_coordinates
+        def needed(c: str) -> Domain:
+            there = moved_to(c, *of_members(regular_part(model)))
+            if c == "eta" and has_head(self.dual.theta or model.theta, "guarded"):
+                there += gaps(forms[c], domains[c])
+            return provisos(there, domains[c]) if there and forms[c].free else ()
+
+        details = {"assumptions": model.assumptions, **details, "given": given, "provisos": needed}
+        return Result(name, left, forms, domains, **details)
 
     def pair(self, term: Term) -> tuple[Term, Term]:
         return self.model.of_member(term, 1), self.model.of_member(term, 2)
@@ -213,15 +235,16 @@ def _eta(d: Derived) -> Result:
 def _theta(d: Derived) -> Result:
     model = d.model
     if d.dual.theta is not None:
-        notes = (phrase("result.one_of_many"),) if d.dual.flat else ()
-        details: dict[str, Any] = {**d.of_the_dual, "notes": notes}
+        details = d.of_the_dual
+        if d.dual.flat:
+            details["notes"] = (phrase("result.one_of_many"),)
+            details["lefts"] = Lazy({"eta": partial(_representative, d)})
         return d.result("theta", model.theta, model.theta, "eta ordinary", **details)
-    if d.dual.flat:  # F* has no gradient, so only the equation for θ can be stated
-        equation, notes = (
-            q.applied(LOG_NORMALIZER, model.theta, 1),
-            (phrase("result.implicit_thetas"),),
-        )
+    pieces = () if model.is_abstract or model.support else independent_parts(model)
+    if d.dual.flat or any(map(is_singular_everywhere, pieces)):  # F* has no gradient
+        equation = q.applied(LOG_NORMALIZER, model.theta, 1)
         image = {"eta": model.members_domain(d.dual.domain or (), 0)}
+        notes = (phrase("result.implicit_thetas"),)
         return Result("theta", equation, {"eta": model.eta}, image, False, model.assumptions, notes)
     known = d.result("theta", model.theta, model.theta, "ordinary")
     implicit = q.applied(CONJUGATE, model.eta, 1)
@@ -232,21 +255,21 @@ def _theta(d: Derived) -> Result:
     return Result("theta", model.theta, forms, domains, False, model.assumptions, said)
 
 
+def _representative(d: Derived) -> Term:
+    """θ, moved along the flat directions to where θ(η) is: θ − F(θ), for the softmax."""
+    model = d.model
+    assert d.dual.theta is not None
+    there = substitute(d.dual.theta, assigned(model.eta, d.gradient))
+    return d.tidy(there, model.members_domain(model.domain, 0)) if there.free else model.theta
+
+
 def _conjugate(d: Derived) -> Result:
     model, conjugate = d.model, d.dual.conjugate
     in_theta = pairing(model.theta, d.gradient) - model.log_normalizer
     own = {} if conjugate is None else {"eta": lambda: conjugate}
     left = q.applied(CONJUGATE, model.eta)
-    return d.result(
-        "conjugate",
-        left,
-        in_theta,
-        "eta theta ordinary",
-        (0,),
-        own,
-        notes=d.dual.notes,
-        **d.of_the_dual,
-    )
+    details = d.of_the_dual | {"notes": d.dual.notes}
+    return d.result("conjugate", left, in_theta, "eta theta ordinary", (0,), own, **details)
 
 
 def moved(point: Term) -> Term:
@@ -264,16 +287,17 @@ def information(model: Model, chart: Chart) -> Term:
     """The Fisher information in the chart's symbols: JᵀIJ, as a matrix or a quadratic form."""
     point = as_point(chart.symbols)
     kernel = model.kernel(*chart.domain)
-    eta = kernel.simplify(model.at(model.gradient, chart.theta))
     if chart.theta is point and has_matrix_hessian(chart.symbols):
-        return kernel.gradient(eta, point)
+        eta = model.at(model.gradient, point)
+        size = sum(slope.size * len(slope.free & point.free) for slope in parts(eta, "list"))
+        afford(size, _MAX_HESSIAN, "the size of the Fisher matrix, written out,")
+        return gradient(eta, point, kernel)
+    eta = kernel.simplify(model.at(model.gradient, chart.theta))
     steps = assigned(point, moved(point))
+    form = pairing(differential(chart.theta, steps), differential(eta, steps))
     if not has_matrix_hessian(chart.symbols) or is_constrained(chart):
-        return pairing(differential(chart.theta, steps), differential(eta, steps))
-    pulled_back = kernel.gradient(
-        pairing(differential(chart.theta, steps), differential(eta, steps)), moved(point)
-    )
-    return kernel.gradient(pulled_back / 2, moved(point))
+        return form
+    return kernel.gradient(kernel.gradient(form, moved(point)) / 2, moved(point))
 
 
 def is_constrained(chart: Chart) -> bool:

@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from symbolic.budget import spend
-from symbolic.integration.features import Feature, in_range, opened, separated, written
+from symbolic.conditions import in_range
+from symbolic.integration.features import Feature, opened, separated, written
 from symbolic.integration.regions import sum_of
 from symbolic.kernel import Context
 from symbolic.shapes import shape

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from families.model import Member, blocks
-from symbolic.conditions import FALSE, TRUE, Domain, comparison, nonnegative
+from symbolic.conditions import FALSE, TRUE, Domain, comparison, negation, nonnegative
 from symbolic.errors import Unsupported
 from symbolic.integration import sticks
 from symbolic.integration.features import is_affine
-from symbolic.integration.integral import negation
 from symbolic.integration.regions import Region, inside, listed_points, regions_of
 from symbolic.kernel import Context
 from symbolic.kernel.defined import is_infinite
+from symbolic.numeric.enclosure import truth
 from symbolic.terms import INFINITY, Num, Term, as_integer, is_op, op, parts
 from symbolic.trees import has_head, substitute
 
@@ -79,7 +79,8 @@ def containment(
                 continue
             if any(region.variable in condition.free for region in inner):
                 raise Unsupported("it is not known whether one support lies in the other")
-            if kernel.holds(negation(condition)):
+            is_false = not condition.free and truth(condition) is False
+            if is_false or kernel.holds(negation(condition) or FALSE):
                 return None
             needed.append(condition)
     return tuple(needed)

@@ -32,6 +32,7 @@ from symbolic.trees import free_symbols, has_head
 __all__ = ["check_convex", "check_domain", "inferred_domain", "is_singular_everywhere"]
 
 _SECONDS = 1.0
+_SHORT = 50
 
 
 def check_domain(model: Model) -> tuple[Phrase, ...]:
@@ -59,11 +60,12 @@ def is_singular_everywhere(part: Part) -> bool:
 
 def _check(part: Part) -> Iterator[Phrase]:
     yield from check_region(part)
-    # One scalar is quicker by its second derivative. Several are slow to differentiate twice.
-    if part.interval is None and briefly(partial(_by_composition, part), _SECONDS):
+    # A short function of one scalar is quicker by its second derivative.
+    is_short = part.interval is not None and part.function.size <= _SHORT
+    if not is_short and briefly(partial(_by_composition, part), _SECONDS):
         return
     _refute(part, thorough=False)
-    proofs = (_by_hessian, _by_composition) if part.interval else (_by_hessian,)
+    proofs = (_by_hessian, _by_composition) if is_short else (_by_hessian,)
     if not any(briefly(partial(proof, part), _SECONDS) for proof in proofs):
         _refute(part, thorough=True)
         yield phrase("convexity.assumed")

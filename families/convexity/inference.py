@@ -144,6 +144,9 @@ def _with(need: Term, piece: Domain, own: frozenset[Sym], constants: Context) ->
     if len(unknown) > _MAX_FACTORS or (is_thin(need, kernel) and not unknown):
         yield (*piece, need) if unknown else piece
         return
+    if any(tidy(positive(side * f), own) is tidy(need, own) for f in unknown for side in (1, -1)):
+        yield (*piece, tidy(need, own))
+        return
     choices = []
     for signs in product((1, -1), repeat=len(unknown)):
         new = [tidy(positive(s * f), own) for s, f in zip(signs, unknown, strict=True)]

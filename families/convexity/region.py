@@ -106,7 +106,7 @@ def _check_defined(part: Part) -> Iterator[Phrase]:
             if briefly(partial(_only_has_holes, part), _SECONDS):
                 return
             if part.interval is not None or not briefly(partial(is_thin, need, kernel), _SECONDS):
-                _refute(need, part)
+                briefly(partial(_refute, need, part))
                 yield phrase("convexity.defined", condition=need)
             kernel = kernel.assuming(need)
 

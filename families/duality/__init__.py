@@ -18,7 +18,9 @@ from families.duality.ordinary import ordinary_from_theta
 from families.duality.rolled import rolled
 from families.duality.separable import separable
 from families.model import Model, assigned, blocks, pairing
+from symbolic.budget import spend
 from symbolic.conditions import Domain, conjuncts
+from symbolic.errors import OutOfBudget
 from symbolic.phrases import Phrase, phrase
 from symbolic.terms import ZERO, Op, Sym, Term, add, op
 from symbolic.trees import has_head, substitute
@@ -54,7 +56,7 @@ def dual(model: Model) -> Dual:
     parts = independent_parts(model)
     if len(parts) == 1 and (roll := rolled(model)) and dual(roll.vector).theta is not None:
         return _rewritten(dual(roll.vector), roll.unrolled)
-    duals = [_of_part(part, model, is_whole=len(parts) == 1) for part in parts]
+    duals = [_within_limits(part, model, is_whole=len(parts) == 1) for part in parts]
     theta = conjugate = domain = None
     notes = _joined(found.notes for found in duals)
     if all(found.theta is not None for found in duals):
@@ -75,6 +77,15 @@ def dual(model: Model) -> Dual:
 
 def _joined(groups: Iterable[tuple[T, ...]]) -> tuple[T, ...]:
     return tuple(dict.fromkeys(item for group in groups for item in group))
+
+
+def _within_limits(part: Part, model: Model, is_whole: bool) -> Dual:
+    """F* is left implicit where a normal form is too large. Only the time limit stops the work."""
+    try:
+        return _of_part(part, model, is_whole)
+    except OutOfBudget:
+        spend()
+        return Dual()
 
 
 def _of_part(part: Part, model: Model, is_whole: bool) -> Dual:

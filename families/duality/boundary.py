@@ -1,15 +1,22 @@
 """What F* does at and beyond the edge of ∇F(Θ)."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from families import quantities
 from families.duality.legendre import Transform
 from families.roles import CONJUGATE
+from symbolic.conditions import positive
+from symbolic.inversion.effort import briefly
 from symbolic.inversion.limits import limit
 from symbolic.kernel.defined import is_infinite
 from symbolic.phrases import Phrase, phrase
-from symbolic.terms import ZERO, Op, Term, log, op
-from symbolic.trees import subterms
+from symbolic.terms import ZERO, Op, Term, is_op, log, op
+from symbolic.textbook import textbook
+from symbolic.trees import calls
+
+_SECONDS = 0.5
+_ZERO_LOG_ZERO = op("eq", Op("mul", (ZERO, log(ZERO))), ZERO)
 
 
 def _equation(eta: Term, value: Term) -> Term:
@@ -25,13 +32,17 @@ def at_the_ends(transform: Transform) -> Iterator[Phrase]:
     for (end, side), (edge, _) in zip(part.interval.ends, transform.slopes.ends, strict=True):
         if is_infinite(edge):
             continue
+        gap = x * edge - part.function if is_infinite(end) else -part.function
+        value = briefly(partial(limit, gap, x, end, side, part.constants), _SECONDS)
+        if value is None or is_infinite(value):
+            continue
+        if is_op(value, "add"):
+            value = textbook(value, part.constant_conditions)
         if is_infinite(end):
-            value = limit(x * edge - part.function, x, end, side, part.constants)
-            if value is not None and not is_infinite(value):
-                yield phrase("duality.boundary", equation=_equation(edge, value))
-        elif (height := limit(part.function, x, end, side, part.constants)) is not None:
-            line = _equation(eta, end * eta + part.constants.simplify(-height))
+            yield phrase("duality.boundary", equation=_equation(edge, value))
+        else:
             beyond = op("le" if side > 0 else "ge", eta, edge)
+            line = _equation(eta, end * eta + value)
             yield phrase("duality.beyond", equation=line, condition=beyond)
 
 
@@ -40,12 +51,10 @@ def in_general(transform: Transform) -> Iterator[Phrase]:
         yield phrase("duality.corners")
     elif transform.is_steep is False:
         yield phrase("duality.not_steep")
-    for eta in transform.mapping:
-        kernel = transform.part.constants.assuming(*(transform.image.domain or ()))
-        if transform.conjugate is not None and op("gt", eta, 0) in kernel.domain:
-            for part in subterms(transform.conjugate):
-                match part:
-                    case Op("mul", (*_, a, Op("log", (b,)))) if a is b and eta in a.free:
-                        zero = Op("mul", (ZERO, log(ZERO)))
-                        yield phrase("duality.zero_log_zero", convention=op("eq", zero, ZERO))
-                        return
+    domain = transform.image.domain or ()
+    positives = [eta for eta in transform.mapping if positive(eta) in domain]
+    for product in calls(transform.conjugate or ZERO, "mul") if positives else ():
+        match product.args:
+            case (*_, a, Op("log", (b,))) if a is b and not a.free.isdisjoint(positives):
+                yield phrase("duality.zero_log_zero", convention=_ZERO_LOG_ZERO)
+                return

@@ -1,6 +1,5 @@
 """θ(η) at a removable singularity of ∇F or of its inverse, where no formula can be evaluated."""
 
-from families.convexity.parts import Part
 from families.model import Model, blocks
 from symbolic.inversion.limits import limit
 from symbolic.inversion.regions import intervals
@@ -17,11 +16,10 @@ def at_a_hole(model: Model, eta: Term) -> Term | None:
         is_inside = truth(model.at(Op("and", model.domain), eta))
         if is_inside and kernel.equal(function, model.at(function, -model.theta)):
             return eta  # An even function is least at the origin.
-    if Part(function, blocks(model.theta), model.domain, model.constant_conditions).interval:
-        [x] = blocks(model.theta)
-        for cell in (intervals((*model.domain, *conditions_of(model.gradient)), x, kernel) or [])[
-            1:
-        ]:
+    [x, *others] = blocks(model.theta)
+    if not others and not x.shape:
+        cells = intervals((*model.domain, *conditions_of(model.gradient)), x, kernel) or []
+        for cell in cells[1:]:
             slope = limit(model.gradient, x, cell.low, 1, kernel)
             if slope is not None and kernel.equal(slope, eta):
                 return cell.low

@@ -36,12 +36,13 @@ from symbolic.terms import (
     op,
     parts,
     sqrt,
-)  # fmt: skip
+)
 from symbolic.trees import has_head, rewrite, substitute
 
 _T = Sym("T", role="large")
 _SCALES = (_T, log(_T), log(log(_T)))
 _CANCELLATIONS = 4
+_MAX_NESTING = 60
 
 
 def _polygamma_pole(k: Term, x: Term) -> Term:
@@ -113,7 +114,7 @@ class _Asymptotics:
     def __init__(self, kernel: Context) -> None:
         self._kernel = kernel
         self._known: dict[Term, _Growth] = {_T: _of_scale(0)}
-        self._depth = 0
+        self._depth = self._nesting = 0
 
     def limit(self, term: Term) -> Term:
         """By continuity where that will do, since the rate of approach is harder to find."""
@@ -150,7 +151,13 @@ class _Asymptotics:
     def of(self, term: Term) -> _Growth:
         if term not in self._known:
             spend()
-            self._known[term] = self._of(term)
+            if self._nesting >= _MAX_NESTING:
+                raise Unsupported("the limit is nested too deeply")
+            self._nesting += 1
+            try:
+                self._known[term] = self._of(term)
+            finally:
+                self._nesting -= 1
         return self._known[term]
 
     def _of(self, term: Term) -> _Growth:
@@ -294,8 +301,10 @@ class _Asymptotics:
         if self._depth >= _CANCELLATIONS:
             raise Unsupported("too many terms cancel")
         self._depth += 1
-        slope = self.of(self._kernel.simplify(derivative(term, _T)))
-        self._depth -= 1
+        try:
+            slope = self.of(self._kernel.simplify(derivative(term, _T)))
+        finally:
+            self._depth -= 1
         if slope.coefficient is ZERO:
             return slope
         if slope.rate is not ZERO:
