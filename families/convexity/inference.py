@@ -18,6 +18,7 @@ from symbolic.numeric.enclosure import truth
 from symbolic.numeric.search import points, witness
 from symbolic.shapes import shape
 from symbolic.terms import PI, ZERO, Op, Sym, Term, by_order, is_op, op, parts
+from symbolic.textbook import textbook
 from symbolic.trees import calls, substitute
 
 _MAX_PIECES = 8
@@ -124,7 +125,10 @@ def _on_line(function: Term, x: Sym, needs: Domain, constants: Context) -> list[
     cells = intervals(needs, x, constants)
     if not cells:
         return [needs] if has_a_point((*constants.domain, *needs), [x]) else []
-    pieces = [piece.conditions(x) for piece in joined(cells, function, x, constants)]
+    pieces: list[Domain] = [
+        tuple(op(bound.head, x, textbook(bound.args[1], constants.domain)) for bound in bounds)
+        for bounds in (piece.conditions(x) for piece in joined(cells, function, x, constants))
+    ]
     kernels = [constants.assuming(*cell.conditions(x)) for cell in cells]
     is_proved = all(kernel.holds(need) for kernel in kernels for need in needs)
     return pieces if is_proved or len(pieces) > 1 else [tuple(tidy(need, x.free) for need in needs)]

@@ -45,7 +45,7 @@ class Interval:
         finite = [end + side for end, side in self.ends if not is_infinite(end)]
         return add(*finite) / max(len(finite), 1)
 
-    def conditions(self, x: Term) -> Domain:
+    def conditions(self, x: Term) -> tuple[Op, ...]:
         bounds = (op("gt", x, self.low), op("lt", x, self.high))
         return tuple(bound for bound in bounds if not is_infinite(bound))
 

@@ -4,18 +4,20 @@ from fractions import Fraction
 import mpmath
 import numpy as np
 import pytest
-from scipy import special
+from scipy import optimize, special
 
 from families.duality import Dual, dual, legendre, ordinary_from_theta, theta_at
 from families.lookup import find_model
 from families.model import blocks
 from families.spelling import plain
 from symbolic.decide import prove
+from symbolic.inversion.radicals import has_root
 from symbolic.inversion.regions import are_equivalent
 from symbolic.numeric.search import witness
 from symbolic.numeric.value import evaluate
 from symbolic.reading import Scope, read, read_conditions
 from symbolic.terms import INFINITY, ONE, ZERO, Num, op
+from symbolic.trees import calls
 
 
 def scope_of(model):
@@ -81,6 +83,10 @@ def test_known_conjugates(name, conjugate, domain):
         ("von_mises_fisher", "dot(eta, eta) < 1"),
         ("continuous_bernoulli", "0 < eta < 1"),
         ("zeta", "eta > 0"),
+        ("generalized_dirichlet", "exp(eta_1) + exp(eta_2) < 1"),
+        ('{ t = ["log(x)", "x"], support = "x in reals^K, x > 0" }', "exp(eta_1) < eta_2"),
+        ("normal_gamma", "eta_2 > 0, eta_2 > exp(eta_1), eta_4 > eta_3^2/eta_2"),
+        ("normal_inverse_gamma", "eta_2 > 0, eta_2 > exp(-eta_1), eta_4 > eta_3^2/eta_2"),
     ],
 )
 def test_implicit_families_have_a_domain_and_no_formula(name, domain):
@@ -88,7 +94,32 @@ def test_implicit_families_have_a_domain_and_no_formula(name, domain):
     found = dual(model)
     assert found.theta is found.conjugate is None
     assert found.notes[0].key == "duality.implicit"
+    assert found.assumptions == ()
     assert are_equivalent(found.domain, read_conditions(domain, scope_of(model)), model.kernel())
+
+
+@pytest.mark.parametrize(("first", "second"), [(1e-3, 50), (5, 1e-3), (1e-3, 1e-3), (5, 50)])
+def test_the_two_gaps_of_the_normal_gamma_are_free_of_each_other(first, second):
+    """They are log α − ψ(α) and 1/λ."""
+    shape = optimize.brentq(lambda a: np.log(a) - special.digamma(a) - first, 1e-3, 1e6)
+    model = find_model("normal_gamma")
+    values = (Fraction(v) for v in (1, 1 / second, shape, shape / 2))
+    point = dict(zip(model.ordinary.symbols, values, strict=True))
+    eta = evaluate(model.at(model.gradient, model.ordinary.theta), point).floats()
+    assert eta == pytest.approx([np.log(2) - first, 2, 2, 2 + second])
+
+
+def test_the_hull_is_that_of_the_part_of_the_support_where_the_carrier_is_positive():
+    model = find_model("gamma")
+    assert (
+        dual(replace(model, carrier=op("abs", model.sample - 1) - model.sample + 1)).domain is None
+    )
+
+
+def test_a_root_is_brought_in_as_late_as_it_can_be(convex):
+    found = dual(convex("log(1 + exp(theta_1) + exp(2*theta_1) + exp(theta_2))"))
+    assert not any(has_root(p.args[0]) for p in calls(found.theta, "sqrt", "pow") if has_root(p))
+    assert found.assumptions == ()
 
 
 def test_a_cut_domain_is_not_given_the_whole_hull():
@@ -292,7 +323,9 @@ def test_a_condition_that_two_others_add_up_to_is_dropped(convex):
     assert len(dual(convex("-log(-theta_1 - theta_2) - log(theta_1 - theta_2)")).domain) == 2
 
 
-@pytest.mark.parametrize(("first", "weights"), [(1, 60 * [1]), (0, 7 * [1]), (1, [1, 1, 1, 1, 2])])
+@pytest.mark.parametrize(
+    ("first", "weights"), [(1, 60 * [1]), (0, 7 * [1]), (1, [1, 1, 1, 1, 2]), (1, range(1, 27))]
+)
 def test_categories_that_are_written_out(convex, first, weights):
     terms = (f"{w}*exp(theta_{k})" for k, w in enumerate(weights, 1))
     model = convex(f"log({first} + {' + '.join(terms)})")
