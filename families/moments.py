@@ -20,7 +20,7 @@ from symbolic.integration.features import (
     eliminated,
     is_affine,
     written,
-)  # fmt: skip
+)
 from symbolic.integration.integral import Integral, is_finite
 from symbolic.integration.linearity import Linear
 from symbolic.integration.regions import Region

@@ -268,7 +268,7 @@ def _conjugate(d: Derived) -> Result:
     in_theta = pairing(model.theta, d.gradient) - model.log_normalizer
     own = {} if conjugate is None else {"eta": lambda: conjugate}
     left = q.applied(CONJUGATE, model.eta)
-    details = d.of_the_dual | {"notes": d.dual.notes}
+    details: dict[str, Any] = d.of_the_dual | {"notes": d.dual.notes}
     return d.result("conjugate", left, in_theta, "eta theta ordinary", (0,), own, **details)
 
 

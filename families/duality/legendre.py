@@ -150,7 +150,7 @@ class Transform:
     def image(self) -> Image:
         part = self.part
         if self.slopes is not None and not self.has_corners:
-            domain = self.slopes.conditions(*self.mapping)
+            domain: Domain = self.slopes.conditions(*self.mapping)
             holds_all = self.inverse is not None and is_within(domain, self.mapping, part.kernel)
             is_verified = holds_all and self._is_exact(domain)
             notes = () if is_verified else (phrase("duality.by_limits"),)
