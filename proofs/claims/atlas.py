@@ -49,6 +49,10 @@ class Atlas:
     def kind_of(self, symbol: Sym) -> Kind | None:
         return self._kinds.get(symbol) or self._kinds.get(unlabelled(symbol))
 
+    def is_parameter(self, symbol: Sym) -> bool:
+        """Whether it is a coordinate of a member, or a constant of the family."""
+        return bool(self.kind_of(symbol)) or unlabelled(symbol) in self.model.constants
+
     def labelled(self, term: Term, label: Label, apart: frozenset[Sym] = frozenset()) -> Term:
         """The term for one member, who has its own value of the fixed parameters set `apart`."""
         if label == Label():

@@ -3,25 +3,28 @@
 from __future__ import annotations
 
 import re
+import time
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from proofs.claims.arguments import unspoken_support, with_points
+from proofs.claims.allowance import Allowance
 from proofs.claims.counterexamples import presented
 from proofs.claims.decimals import bare_decimals, spellings
-from proofs.claims.goals import Rounding
+from proofs.claims.goals import Equation, Rounding
 from proofs.claims.instances import is_abstract
+from proofs.claims.points import unspoken_support, with_points
 from proofs.claims.question import Question
 from proofs.claims.relations import Relation
 from proofs.claims.setting import Setting
-from proofs.claims.trial import QUICK, THOROUGH, Refutation, Trial
+from proofs.claims.trial import QUICK, THOROUGH, Refutation, Trial, reason_for
 from proofs.claims.verdicts import Hint, Judgement, LinkVerdict
 from proofs.names import Claim
-from symbolic.budget import DEFAULT_SECONDS, budget, seconds_left
-from symbolic.conditions import Domain
-from symbolic.errors import InputError, OutOfBudget, Unsupported
+from symbolic.budget import DEFAULT_SECONDS, effort
+from symbolic.conditions import Domain, in_range
+from symbolic.errors import InputError, OutOfBudget, Undecided, Unsupported
 from symbolic.phrases import phrase
+from symbolic.reading.entry import Link
 from symbolic.terms import Term, is_op, op
 
 _QUICK_SECONDS = 1.0
@@ -29,31 +32,42 @@ _BARE_DENSITY = re.compile(r"(?<![\w\\])[pq]\(\w\)")
 
 
 def check(text: str, setting: Setting, timeout: float = DEFAULT_SECONDS) -> Judgement:
-    claim = setting.read(text)
+    deadline, claim = time.monotonic() + timeout, setting.read(text)
     if not claim.chain.links and claim.definition is None:
         raise InputError("this is an expression and no claim: write `A = B`, or use `eval`")
-    refuse_unused_values(question_of(claim, setting, *(side.term for side in claim.chain.sides)))
-    return check_claim(claim, setting, timeout, text)
+    allowance = Allowance(deadline - time.monotonic())
+    if setting.values:
+        with suppress(Undecided), allowance.drawn_on():
+            sides = (side.term for side in claim.chain.sides)
+            question_of(claim, setting, *sides).pins.refuse_unused()
+    return check_claim(claim, setting, allowance.seconds, text)
 
 
 def check_claim(
     claim: Claim, setting: Setting, timeout: float = DEFAULT_SECONDS, text: str = ""
 ) -> Judgement:
-    """With the claim's `text`, a vector of bare decimals may be a rounding too."""
-    links, written = [], spellings(text, (value for _, value in setting.values))
-    with budget(timeout):
-        for count, link in enumerate(claim.chain.links):
-            question = question_of(claim, setting, link.left.term, link.right.term)
-            decimals = (
-                bare_decimals(link.left, link.relation, text),
-                bare_decimals(link.right, link.relation, text),
-            )
-            is_last = count == len(claim.chain.links) - 1
-            with budget(seconds_left() / (2 - is_last)):
-                likelihood = not _BARE_DENSITY.search(text)
-                verdict = decided(question, Relation(link.relation, decimals, likelihood))
-            links.append(replace(verdict, offset=link.offset, spellings=written))
+    """The hints share the time limit. With the `text`, a vector of decimals may be a rounding."""
+    allowance, links = Allowance(timeout), []
+    written = spellings(text, (value for _, value in setting.values))
+    for link in claim.chain.links:
+        with allowance.drawn_on(1 if link is claim.chain.links[-1] else 1 / 2):
+            verdict = _of_link(claim, link, setting, text)
+        diagnose = allowance.drawn_on()(verdict.diagnose)
+        links.append(replace(verdict, offset=link.offset, spellings=written, diagnose=diagnose))
     return Judgement(claim, tuple(links))
+
+
+def _of_link(claim: Claim, link: Link, setting: Setting, text: str) -> LinkVerdict:
+    left, right = link.left, link.right
+    decimals = bare_decimals(left, link.relation, text), bare_decimals(right, link.relation, text)
+    relation = Relation(link.relation, decimals, likelihood=not _BARE_DENSITY.search(text))
+    try:
+        question = question_of(claim, setting, left.term, right.term)
+    except Undecided as cause:
+        return LinkVerdict(
+            left.term, link.relation, right.term, "undecided", None, reason_for(cause)
+        )
+    return _decided(question, relation)
 
 
 def question_of(claim: Claim, setting: Setting, *sides: Term) -> Question:
@@ -62,7 +76,7 @@ def question_of(claim: Claim, setting: Setting, *sides: Term) -> Question:
         condition
         for index, size in claim.chain.indices
         if any(index in side.free for side in sides)
-        for condition in (op("integer", index), op("ge", index, 1), op("le", index, size))
+        for condition in in_range(index, 1, size)
     )
     others = [side.term for side in claim.chain.sides if side.term not in sides]
     defined = (definition.value for definition in claim.scope.definitions)
@@ -73,72 +87,67 @@ def question_of(claim: Claim, setting: Setting, *sides: Term) -> Question:
     return with_points(question, claim.points)
 
 
-def refuse_unused_values(question: Question) -> None:
-    """A value for a name that isn't there is most likely misspelt."""
-    try:
-        unused = question.pins.unused
-    except OutOfBudget:
-        return
-    if unused:
-        raise InputError(f"a value is given for `{unused[0]}`, which doesn't occur here")
-
-
 def judge(
     left: Term, right: Term, setting: Setting, relation: str = "=", conditions: Domain = ()
 ) -> LinkVerdict:
-    return decided(Question((left, right), setting, conditions), Relation(relation))
+    return _decided(Question((left, right), setting, conditions), Relation(relation))
 
 
 def proves(
     left: Term, right: Term, setting: Setting, relation: str = "=", conditions: Domain = ()
 ) -> bool:
-    try:
-        return (
-            Trial(Question((left, right), setting, conditions), Relation(relation)).proof()
-            is not None
-        )
-    except Unsupported:
-        return False
+    with suppress(Unsupported):
+        question = Question((left, right), setting, conditions)
+        return Trial(question, Relation(relation)).proof() is not None
+    return False
 
 
-def decided(question: Question, relation: Relation) -> LinkVerdict:
-    left, right = question.sides
-    model = question.setting.model
-    verdict = partial(LinkVerdict, left, relation.sign, right)
-    trial = Trial(question, relation)
+def _decided(question: Question, relation: Relation) -> LinkVerdict:
+    left, right = map(question.as_written, question.sides)
+    verdict, trial = partial(LinkVerdict, left, relation.sign, right), Trial(question, relation)
     try:
-        # A proportion that fails in one variable may hold in another.
-        refutation, is_proof_first = None, is_abstract(question) or relation.sign == "∝"
-        with suppress(OutOfBudget), budget(_QUICK_SECONDS):
-            refutation = None if is_proof_first else trial.refutation(QUICK)
-        if goal := (trial.proof() if refutation is None else None) or trial.other_reading():
-            notes, rounded = (*trial.notes, *goal.notes), isinstance(goal, Rounding)
+        found = _outcome(trial)
+        if isinstance(found, Equation):
+            notes = (*trial.notes, *found.notes)
             if support := unspoken_support(question):
                 notes += (phrase("claim.support", support=op("and", *support)),)
+            rounded = isinstance(found, Rounding)
             return verdict(
-                "proved", assumptions=goal.closed.assumptions, notes=notes, rounded=rounded
+                "proved", assumptions=found.closed.assumptions, notes=notes, rounded=rounded
             )
-        if refutation := refutation or trial.refutation(THOROUGH):
-            goal = refutation.goal
+        if found:
             return verdict(
                 "refuted",
-                presented(refutation, is_abstract(question)),
-                assumptions=goal.closed.assumptions,
-                notes=trial.notes + goal.notes * (not isinstance(goal, Rounding)),
-                diagnose=partial(_hints, trial, refutation, max(seconds_left(), 0)),
+                presented(found, is_abstract(question)),
+                assumptions=found.goal.closed.assumptions,
+                notes=trial.notes + found.goal.notes * (not isinstance(found.goal, Rounding)),
+                diagnose=partial(_hints, trial, found),
             )
         reason = trial.reason or phrase("undecided.not_zero")
-    except OutOfBudget as limit:
-        reason = phrase("undecided.limit", limit=str(limit))
-    except Unsupported as cause:
-        reason = phrase("claim.unsupported", cause=str(cause))
-    assumptions = model.assumptions if model else ()
+    except Undecided as cause:
+        reason = reason_for(cause)
+    assumptions = question.setting.model.assumptions if question.setting.model else ()
     return verdict("undecided", reason=reason, agreed=trial.agreed, assumptions=assumptions)
 
 
-def _hints(trial: Trial, refutation: Refutation, seconds: float) -> tuple[Hint, ...]:
+def _outcome(trial: Trial) -> Equation | Refutation | None:
+    """What is cheap comes first: one point, unless points are vast and a proof is cheaper."""
+    if trial.is_vast:
+        with suppress(OutOfBudget), effort(_QUICK_SECONDS / 4):
+            if goal := trial.proof():
+                return goal
+    refutation = None
+    # A proportion that fails in one variable may hold in another.
+    if not is_abstract(trial.question) and trial.relation.sign != "∝":
+        with suppress(OutOfBudget), effort(_QUICK_SECONDS):
+            refutation = trial.refutation(QUICK)
+    goal = (None if refutation else trial.proof()) or trial.other_reading()
+    return goal or refutation or trial.refutation(THOROUGH)
+
+
+def _hints(trial: Trial, refutation: Refutation) -> tuple[Hint, ...]:
     # Diagnosis stands on this package, and is loaded only when a hint is asked for.
     from proofs.diagnosis import diagnose
 
-    with budget(seconds):
-        return diagnose(trial.question, trial.relation, refutation)
+    hints = diagnose(trial.question, trial.relation, refutation)
+    return tuple(hint.mapped(trial.question.as_written) for hint in hints)

@@ -1,26 +1,14 @@
 """Small operations on conditions and on the guards that carry them."""
 
 from collections.abc import Iterable
-from functools import lru_cache
 
-from symbolic.conditions import Domain
+from proofs.claims.binding import has_quantity as has_quantity
+from symbolic.conditions import Domain, conjuncts
+from symbolic.errors import Unsupported
 from symbolic.kernel.defined import conditions_of
-from symbolic.numeric.sampling import conjuncts
+from symbolic.numeric.scalars import infinite_sign
 from symbolic.terms import Op, Sym, Term, is_op, op
 from symbolic.trees import has_head, rewrite
-
-_OPPOSITE = {"gt": "le", "ge": "lt", "lt": "ge", "le": "gt", "eq": "ne", "ne": "eq"}
-
-QUANTITIES = frozenset({
-    "apply", "bregman", "kl", "entropy", "cross_entropy", "density", "expectation", "covariance",
-    "sum_over", "integral_over", "fisher", "grad", "named", "law", "member_at",
-})  # fmt: skip
-
-
-@lru_cache(maxsize=1 << 12)
-def has_quantity(term: Term) -> bool:
-    """Whether the term holds a statistical head."""
-    return isinstance(term, Op) and (term.head in QUANTITIES or any(map(has_quantity, term.args)))
 
 
 def distinct(conditions: Iterable[Term]) -> Domain:
@@ -49,25 +37,25 @@ def closure(condition: Term) -> Term:
     return _with_relations(condition, {"gt": "ge", "lt": "le"})
 
 
-def negation(condition: Term) -> Term | None:
-    """A condition under which this one fails."""
-    match condition:
-        case Op(head, sides) if head in _OPPOSITE:
-            return Op(_OPPOSITE[head], sides)
-    return None
+def loop_conditions(head: str, variable: Term, low: Term, high: Term) -> Domain:
+    """Where a bound variable lies: between the limits of an integral, or at whole numbers."""
+    if infinite_sign(low) > 0 or infinite_sign(high) < 0:
+        raise Unsupported("the limits are in reverse order")
+    relation, whole = ("gt", ()) if head == "integral" else ("ge", (op("integer", variable),))
+    ends = op(relation, variable, low), op(relation, high, variable)
+    return (*(end for end in ends if not any(map(infinite_sign, end.args))), *whole)
 
 
 def interior(domain: Domain) -> Domain:
     """The conditions that still hold after a small move, as a derivative needs them to."""
     whole = {s for c in domain if isinstance(c, Op) and c.head == "integer" for s in c.args}
-    closed = ("eq", "ge", "le", "integer")
-    return tuple(c for c in domain if c.free <= whole or not _is_closed(c, closed))
+    return tuple(c for c in domain if c.free <= whole or not _is_closed(c))
 
 
-def _is_closed(condition: Term, heads: tuple[str, ...]) -> bool:
+def _is_closed(condition: Term) -> bool:
     if isinstance(condition, Op) and condition.head in ("and", "or", "forall"):
-        return any(_is_closed(part, heads) for part in condition.args)
-    return is_op(condition, *heads)
+        return any(map(_is_closed, condition.args))
+    return is_op(condition, "eq", "ge", "le", "integer")
 
 
 def smoothness(term: Term, moving: frozenset[Sym]) -> Domain:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
+from families.model import blocks
 from proofs.claims.atlas import STEP, atlas_of, label_of
 from proofs.claims.trial import Refutation
 from proofs.claims.verdicts import Counterexample
@@ -79,7 +80,15 @@ def _point(refutation: Refutation) -> Iterator[tuple[Term, Term]]:
                     point |= (
                         {symbol: value} if value.size < _LONGEST_VALUE and not value.free else {}
                     )
-    stated = (*question.sides, *question.conditions, *question.pins.values)
+    for eta, written in question.aliases:
+        if eta.free <= point.keys() and isinstance(written, Sym):
+            point[written] = substitute(eta, point)
+            point = {s: v for s, v in point.items() if s.mark != blocks(eta)[0].mark}
+    stated = (
+        *map(question.as_written, question.sides),
+        *question.conditions,
+        *question.pins.values,
+    )
     bearing = op("list", *stated, *refutation.goal.closed.sides).free
     own = (s for s in point if s in bearing or (model and atlas_of(model).kind_of(s)))
     shown = (symbol for symbol in own if symbol.role not in ("shift", "unnamed"))

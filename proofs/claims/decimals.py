@@ -8,7 +8,7 @@ from fractions import Fraction
 from symbolic.printing import decimal_term
 from symbolic.reading.entry import Side
 from symbolic.terms import Num, Op, Term, as_integer
-from symbolic.trees import rewrite, subterms
+from symbolic.trees import replaced, subterms
 
 _DECIMAL = re.compile(r"\d*\.\d+")
 _SCIENTIFIC = re.compile(r"(?:\d*\.\d+|\d+)[eE]-\d\d?(?!\d)")
@@ -29,7 +29,7 @@ def spellings(text: str, values: Iterable[Term]) -> dict[Term, Term]:
 
 def spelt(term: Term, decimals: Mapping[Term, Term]) -> Term:
     """For printing only."""
-    return rewrite(term, lambda part: decimals.get(part, part)) if decimals else term
+    return replaced(term, decimals)
 
 
 def bare_decimals(side: Side, relation: str, text: str) -> tuple[Decimal, ...]:

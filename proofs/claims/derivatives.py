@@ -13,7 +13,8 @@ from families.duality import dual
 from families.model import Member, Model, assigned, pairing
 from proofs.claims import laws
 from proofs.claims.atlas import STEP, Atlas, Kind, Label, label_of
-from proofs.claims.conditions import QUANTITIES, guarded, has_quantity, smoothness
+from proofs.claims.binding import QUANTITIES, has_quantity
+from proofs.claims.conditions import guarded, smoothness
 from proofs.claims.functions import at_theta, derivative_of_log_normalizer, has_hessian_matrix
 from symbolic.conditions import positive
 from symbolic.errors import Unsupported

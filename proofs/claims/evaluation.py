@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -13,15 +14,17 @@ from families import quantities, roles
 from families.model import blocks
 from families.spelling import plain
 from proofs.claims import boundary
-from proofs.claims.arguments import lifted, refuse_theta_in_conjugate, undefined
+from proofs.claims.allowance import Allowance
 from proofs.claims.atlas import Kind
-from proofs.claims.checking import question_of, refuse_unused_values
+from proofs.claims.checking import question_of
 from proofs.claims.decimals import spellings
+from proofs.claims.lifting import lifted, refuse_theta_in_conjugate, undefined
 from proofs.claims.question import Closed, Question
 from proofs.claims.relations import infinite_part
 from proofs.claims.removable import continued, is_undefined
 from proofs.claims.setting import Setting
-from symbolic.budget import DEFAULT_SECONDS, budget
+from proofs.claims.sizes import FEW_NUMBERS, extent
+from symbolic.budget import DEFAULT_SECONDS
 from symbolic.conditions import Domain
 from symbolic.errors import InputError, OutOfBudget, Unsupported
 from symbolic.kernel import Context, context
@@ -42,6 +45,7 @@ B = TypeVar("B")
 
 _MOST_NUMBERS_SHOWN = 40
 _LONGEST_EXACT_FORM = 600
+_MOST_WRITTEN_OUT = 2000
 
 
 def closed_form(
@@ -69,21 +73,21 @@ class Evaluation:
     notes: tuple[Phrase, ...] = ()
     limit: Term | None = None
     """The value on the boundary, where it is known exactly."""
-    timeout: float = DEFAULT_SECONDS
+    allowance: Allowance = field(default_factory=lambda: Allowance(DEFAULT_SECONDS), repr=False)
     spellings: Mapping[Term, Term] = field(default_factory=dict, repr=False)
 
     @property
     def assumptions(self) -> tuple[Phrase, ...]:
         return self.closed.assumptions
 
-    @property
+    @cached_property
     def conditions(self) -> Domain:
         """What the form needs of the symbols that remain, beyond the family's ranges."""
         closed = self.closed
         own = map(closed.put, (*conditions_of(closed.term), *closed.needs))
         given = tuple(c for c in map(closed.put, closed.domain) if c.free)
         open_ = tuple(without_guards(c) for c in own if c.free and not has_head(c, "exists"))
-        with suppress(OutOfBudget), budget(self.timeout):
+        with suppress(OutOfBudget), self.allowance.drawn_on():
             return textbook_conditions(
                 tuple(c for c in open_ if not context(given).holds(c)), given
             )
@@ -93,7 +97,7 @@ class Evaluation:
     def _general(self) -> Term:
         """In symbols, before any value is put in."""
         closed = self.closed
-        with budget(self.timeout):
+        with self.allowance.drawn_on(1 / 2):
             term = rewrite(without_guards(closed.term), _named_root)
             return _shown(
                 textbook(
@@ -130,15 +134,16 @@ class Evaluation:
         closed = self.closed
         if self.limit is None and closed.broken():
             return None
-        with suppress(Unsupported, OutOfBudget), budget(self.timeout / 4):
-            conditions = map(closed.put, (*closed.domain, *closed.needs))
-            domain = tuple(explicit(condition) for condition in conditions if condition.free)
+        with suppress(Unsupported, OutOfBudget), self.allowance.drawn_on(1 / 4):
             whole = self.limit or closed.put(continued(closed.term, closed.values))
+            if extent(whole) > _MOST_WRITTEN_OUT:
+                return self.limit
             term = explicit(without_guards(whole))
             if has_head(term, "infinity") or has_head(term, "root"):
                 return self.limit
             if term.size <= _LONGEST_EXACT_FORM and not is_undefined(term):
-                return _shown(textbook(term, domain))
+                conditions = map(closed.put, (*closed.domain, *closed.needs))
+                return _shown(textbook(term, tuple(explicit(c) for c in conditions if c.free)))
         return None
 
 
@@ -156,7 +161,9 @@ def _named_root(node: Term) -> Term:
 def _written_out(term: Term) -> Term:
     """Short sums over given vectors, term by term."""
     has_sums = has_head(term, "index") and not has_head(term, "matmul", "det", "trace", "infinity")
-    return explicit(term) if has_sums and explicit(term).size <= _LONGEST_EXACT_FORM / 3 else term
+    if has_sums and extent(term) <= FEW_NUMBERS and explicit(term).size <= _LONGEST_EXACT_FORM / 3:
+        return explicit(term)
+    return term
 
 
 def _shown(term: Term) -> Term:
@@ -176,18 +183,18 @@ def _shown(term: Term) -> Term:
 def evaluate(
     text: str, setting: Setting, digits: int = 15, timeout: float = DEFAULT_SECONDS
 ) -> Evaluation:
-    claim = setting.read(text)
+    deadline, claim = time.monotonic() + timeout, setting.read(text)
     if claim.chain.links:
         raise InputError("this is a claim and no expression: use `check`")
-    reading = claim.chain.sides[0].term
-    with budget(timeout):
+    reading, allowance = claim.chain.sides[0].term, Allowance(deadline - time.monotonic())
+    with allowance.drawn_on():
         question = question_of(claim, setting, reading)
         refuse_theta_in_conjugate(question)
         *others, last = lifted(question)
-        refuse_unused_values(last)
+        last.pins.refuse_unused()
         found = _first_of(partial(_evaluated, digits=digits), others, last)
     written = spellings(text, (value for _, value in setting.values))
-    return replace(found, reading=reading, timeout=timeout, spellings=written)
+    return replace(found, reading=reading, allowance=allowance, spellings=written)
 
 
 def _first_of(attempt: Callable[[A], B], options: Iterable[A], last: A) -> B:

@@ -7,25 +7,27 @@ from dataclasses import replace
 
 from proofs.claims import laws
 from proofs.claims.atlas import STEP, atlas_of
-from proofs.claims.conditions import distinct, guarded, interior, negation, smoothness
+from proofs.claims.conditions import closure, distinct, guarded, interior, smoothness
 from proofs.claims.frames import Frame
 from proofs.claims.goals import Equation
 from proofs.claims.question import Closed, Question
 from proofs.claims.removable import is_undefined
-from symbolic.conditions import FALSE
+from symbolic.conditions import FALSE, negation
 from symbolic.errors import Unsupported
 from symbolic.kernel import context
 from symbolic.kernel.calculus import derivative, differential
 from symbolic.kernel.defined import conditions_of
-from symbolic.numeric.sampling import counters, variables
+from symbolic.numeric.enclosure import truth
+from symbolic.numeric.sampling import counters
 from symbolic.phrases import phrase
 from symbolic.terms import ONE, ZERO, Op, Sym, Term, is_op, op
-from symbolic.trees import free_symbols, substitute, subterms, without_guards
+from symbolic.trees import calls, free_symbols, substitute, variables, without_guards
 
 Centre = dict[Sym, Term]
 """The symbols that move, each with the value that it tends to."""
 
 _SMALL_NAMES = ("epsilon", "varepsilon", "eps", "delta", "Delta")
+_MOST_CENTRES = 4
 
 
 def expanded(question: Question, frame: Frame, closed: Closed) -> list[Equation]:
@@ -36,9 +38,9 @@ def expanded(question: Question, frame: Frame, closed: Closed) -> list[Equation]
             return [_taylor(closed, centre, is_clear)]
     if not symbols:
         raise Unsupported("nothing is small here, so ≈ has no exact meaning: round to a decimal")
-    centres = [{symbol: _zero(symbol)} for symbol in symbols[:4]]
+    centres = [{symbol: _zero(symbol)} for symbol in symbols[:_MOST_CENTRES]]
     if symbols[1:] or symbols[0].shape:
-        return [_taylor(closed, centre, False) for centre in centres]
+        return [_taylor(closed, c, False) for c in centres if _is_reached(closed, c)]
     there = [substitute(side, centres[0]) for side in closed.sides]
     if any(map(is_undefined, there)):
         return [_taylor(closed, {symbols[0]: ONE}, False)]
@@ -71,7 +73,7 @@ def _centres(question: Question, frame: Frame, free: list[Sym]) -> Iterator[tupl
 
 def _between_laws(question: Question) -> Centre:
     """What makes two laws of one family, or p_θ and p_(θ + δ), the same."""
-    found = [p for p in subterms(op("list", *question.sides)) if is_op(p, "law", "member_at")]
+    found = calls(op("list", *question.sides), "law", "member_at")
     atlas = atlas_of(question.setting.model) if question.setting.model else None
     if len(found) != 2 or not all(is_op(law, "law") for law in found):
         own = (s for law in found for s in law.free if not s.role and not s.member)
@@ -92,8 +94,16 @@ def _between_laws(question: Question) -> Centre:
     return centre if all(meet) else {}
 
 
+def _is_reached(closed: Closed, centre: Centre) -> bool:
+    """Whether the centre may be in the domain or on its boundary."""
+    bounds = (closure(substitute(c, centre)) for c in closed.domain if not is_op(c, "ne"))
+    return not any(not bound.free and truth(bound) is False for bound in bounds)
+
+
 def _taylor(closed: Closed, centre: Centre, is_clear: bool) -> Equation:
     """The polynomials are compared at every step, which compares their coefficients."""
+    if not _is_reached(closed, centre):
+        raise Unsupported("the point about which ≈ would expand is outside the domain")
     ways = {s: s.but(role="direction", name=f"{s.name}_{s.role}") for s in centre}
     steps = {ways[s]: s if value is _zero(s) else s - value for s, value in centre.items()}
     directions: dict[Sym, Term] = dict(ways)

@@ -9,7 +9,7 @@ from families import quantities, roles
 from families.duality import dual, theta_at
 from families.model import Model, assigned, blocks, pairing
 from proofs.claims.atlas import Label, label_of
-from proofs.claims.conditions import closure, guarded
+from proofs.claims.conditions import closure, distinct, guarded
 from proofs.claims.removable import continued, is_removable
 from symbolic.conditions import Domain, positive
 from symbolic.errors import InputError, Unsupported
@@ -17,7 +17,7 @@ from symbolic.kernel.calculus import derivative
 from symbolic.numeric.enclosure import truth
 from symbolic.shapes import shape
 from symbolic.terms import ONE, ZERO, Op, Sym, Term, as_integer, op, parts
-from symbolic.trees import has_head, substitute
+from symbolic.trees import free_symbols, has_head, substitute
 
 if TYPE_CHECKING:
     from proofs.claims.meaning import Meaning
@@ -79,7 +79,7 @@ def _is_mixture(m: Meaning, written: Term) -> bool:
     if len(labels) != 2 or not model.domain:
         return False
     first, second = (m.atlas.labelled(model.theta, label) for label in labels)
-    weights = (s for s in sorted(written.free, key=lambda s: s.order) if not s.shape and not s.role)
+    weights = (s for s in free_symbols(written) if not s.shape and not s.role)
     for weight in (op("div", 1, 2), *weights):
         for a, b in ((first, second), (second, first)):
             is_between = op("and", op("ge", weight, 0), op("le", weight, 1))
@@ -107,8 +107,8 @@ def _of_sample(m: Meaning, function: Sym, written: Term, order: int) -> Term:
     values = assigned(model.sample, sample)
     if model.support is None and model.carrier is not None:
         m.provisos.facts.append(positive(substitute(model.carrier, values)))
-    if not sample.free:
-        m.need(*(closure(substitute(condition, values)) for condition in model.support or ()))
+    support = distinct(substitute(condition, values) for condition in model.support or ())
+    m.need(*(support if sample.free else map(closure, support)))
     return guarded(substitute(form, values), sample)
 
 

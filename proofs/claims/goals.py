@@ -7,23 +7,22 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import islice
 
-from proofs.claims.conditions import negation
+from proofs.claims.conditions import loop_conditions
 from proofs.claims.laws import series_in
 from proofs.claims.question import Closed
-from symbolic.budget import budget
-from symbolic.conditions import FALSE, Domain
+from symbolic.budget import effort
+from symbolic.conditions import OPPOSITE, Domain, in_range
 from symbolic.errors import OutOfBudget, Unsupported
 from symbolic.kernel import Context, context
 from symbolic.kernel.entries import items
 from symbolic.kernel.explicit import folded
 from symbolic.numeric.enclosure import Undefined, Unknown, enclose, truth
-from symbolic.numeric.sampling import variables
 from symbolic.numeric.search import Agreement, Counterexample, counterexample, points, witness
 from symbolic.numeric.value import is_rounding
 from symbolic.phrases import Phrase, phrase
 from symbolic.shapes import shape
-from symbolic.terms import ZERO, Op, Sym, Term, op
-from symbolic.trees import substitute
+from symbolic.terms import ZERO, Num, Op, Sym, Term, as_integer, by_order, op
+from symbolic.trees import substitute, variables
 
 _BITS = 256
 _INEQUALITY_SECONDS = 0.5
@@ -71,20 +70,16 @@ class Equation:
         return phrase("undecided.not_zero")
 
     def _converges(self, condition: Term) -> bool:
-        """Whether the condition is that a series exists, and it is a multiple of an entropy's."""
+        """Whether the condition is that a series exists, and it is one of an entropy's."""
         kernel, known = self.kernel, list(self.closed.convergent)
         if isinstance(condition, Op) and condition.head == "forall":
             condition, index, low, high = condition.args
-            kernel = kernel.assuming(
-                op("integer", index), op("ge", index, low), op("le", index, high)
-            )
+            kernel = kernel.assuming(*in_range(index, low, high))
             outer = op("list", *self.closed.sides).free
             known = [substitute(s, dict.fromkeys(s.free - outer, index)) for s in known]
-        if not isinstance(condition, Op) or condition.head != "exists":
-            return False
-        with suppress(Unsupported):
-            ratios = (kernel.simplify(condition.args[0] / series) for series in known)
-            return any(not any(series_in(ratio)) for ratio in ratios)
+        match condition:
+            case Op("exists", (Op("sum" | "integral") as series,)):
+                return series in known or any(_is_like(kernel, series, other) for other in known)
         return False
 
     def search(self, tries: int) -> Counterexample | Agreement:
@@ -99,12 +94,27 @@ class Equation:
         return variables(op("list", *self.closed.sides))
 
 
+def _is_like(kernel: Context, series: Op, known: Term) -> bool:
+    """Whether its terms are defined, and it is a multiple of the known series or of a tail."""
+    body, variable, low, high = series.args
+    if any(variable in condition.free for condition in kernel.domain):
+        return False
+    with suppress(Unsupported):
+        match known:
+            case Op("sum", (term, index, Num() as first, last)) if as_integer(low) is not None:
+                known = op("sum", term, index, max(first, low, key=by_order), last)
+        inside = kernel.assuming(*loop_conditions(series.head, variable, low, high))
+        is_multiple = not any(series_in(kernel.simplify(series / known)))
+        return is_multiple and not inside.undischarged(body)
+    return False
+
+
 @dataclass(frozen=True)
 class Comparison(Equation):
     relation: str = "ge"
 
     def holds_where_defined(self) -> bool:
-        with suppress(OutOfBudget), budget(_INEQUALITY_SECONDS):
+        with suppress(OutOfBudget), effort(_INEQUALITY_SECONDS):
             return self.kernel.holds(op(self.relation, *self.closed.sides))
         return False
 
@@ -116,14 +126,13 @@ class Comparison(Equation):
         found = counterexample(both, both, self.searched, tries)
         if isinstance(found, Counterexample):
             return self._sides_at(found.point)
-        opposite = negation(op(self.relation, *self.closed.sides)) or FALSE
-        failing = (*self.searched, opposite)
+        failing = (*self.searched, op(OPPOSITE[self.relation], *self.closed.sides))
         for point in islice(points(self.searched, self._symbols), 3):
             for each in (point, _members_alike(point)):
                 if all(_is_true(condition, each) for condition in failing):
                     return self._sides_at(each)
         worst = None
-        with suppress(OutOfBudget), budget(_INEQUALITY_SECONDS):
+        with suppress(OutOfBudget), effort(_INEQUALITY_SECONDS):
             worst = witness(failing, self._symbols) if tries > 1 else None
         return found if worst is None else self._sides_at(worst)
 

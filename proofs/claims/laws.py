@@ -8,17 +8,18 @@ from typing import TYPE_CHECKING, NoReturn
 
 from families import between, moments, quantities, roles
 from families.lookup import find_member
-from families.model import Member, assigned, blocks
+from families.model import Member, Model, assigned, blocks
 from proofs.claims.atlas import label_of
-from proofs.claims.conditions import closure, guarded
+from proofs.claims.conditions import closure, distinct, guarded
 from proofs.claims.named import NAMED_LAWS
-from symbolic.conditions import Domain, positive
+from symbolic.conditions import Domain, negation, positive
 from symbolic.errors import InputError, Unsupported
 from symbolic.kernel.defined import conditions_of
 from symbolic.numeric.enclosure import truth
 from symbolic.numeric.scalars import infinite_sign
+from symbolic.shapes import shape
 from symbolic.terms import ZERO, Op, Sym, Term, exp, is_op, log, op
-from symbolic.trees import has_head, rewrite, substitute, subterms, without_guards
+from symbolic.trees import calls, free_symbols, has_head, rewrite, substitute, without_guards
 
 if TYPE_CHECKING:
     from proofs.claims.meaning import Meaning
@@ -49,8 +50,23 @@ def as_written(law: Term) -> Member:
     return find_member(str(law.args[0]), keywords_of(law))
 
 
+def conditions(model: Model | None, law: Term) -> Domain:
+    """What the law asks of its slots."""
+    match law:
+        case Op("law"):
+            return (
+                *conditions_of(op("list", *keywords_of(law).values())),
+                *as_written(law).conditions,
+            )
+        case Op("member_at", (theta,)) if model:
+            return (*conditions_of(theta), *(model.at(c, theta) for c in model.domain))
+    return ()
+
+
 def member_of(m: Meaning, law: Term) -> Member:
-    """What its slots ask for has been assumed beforehand: see `premises`."""
+    """Its conditions are among the `premises`, unless they speak of a bound symbol."""
+    if m.local:
+        m.need(*distinct(map(m.closed, conditions(m.family, law))))
     match law:
         case Op("law"):
             own = as_written(law)
@@ -84,9 +100,9 @@ def support_at(member: Member, point: Term) -> Domain:
 def finite(m: Meaning, value: Term) -> Term:
     """An expectation, whose guards say where it is finite."""
     if isinstance(value, Op) and value.head == "guarded":
-        value, *conditions = value.args
-        m.need(*conditions)
-        m.provisos.finite += conditions
+        value, *where = value.args
+        m.need(*where)
+        m.provisos.finite += where
     if infinite_sign(value):
         return value
     return guarded(_anchored(m, value) if has_head(value, "expectation") else value)
@@ -114,8 +130,11 @@ def _information(m: Meaning, value: Term) -> Term:
 
 def series_in(term: Term) -> Iterator[Term]:
     """The integrals and the infinite sums."""
-    binders = (part for part in subterms(term) if is_op(part, "integral", "sum"))
-    return (part for part in binders if conditions_of(part) == (op("exists", part),))
+    return (
+        part
+        for part in calls(term, "integral", "sum")
+        if conditions_of(part) == (op("exists", part),)
+    )
 
 
 def kl(m: Meaning, first: Term, second: Term) -> Term:
@@ -139,35 +158,28 @@ def log_density_of(m: Meaning, member: Member, point: Term) -> Term:
     return substitute(member.value(member.model.log_density), values)
 
 
-def _logarithm(m: Meaning, law: Term, written: Term) -> tuple[Term | None, Term]:
-    """The log of the density, or None where that is certainly zero; and the point."""
+def density(m: Meaning, law: Term, written: Term) -> Term:
     member, point = member_of(m, law), m.closed(written)
     support = support_at(member, point)
-    if any(not c.free and truth(closure(c)) is False for c in support):
-        return None, point
-    if not point.free:
-        # Books put the ends of an interval in the support as often as not.
-        support = tuple(map(closure, support))
-    m.need(*support)
-    return log_density_of(m, member, point), point
-
-
-def density(m: Meaning, law: Term, written: Term) -> Term:
-    logarithm, point = _logarithm(m, law, written)
-    return guarded(ZERO if logarithm is None else exp(logarithm), point)
+    # Books put the ends of an interval in the support as often as not.
+    wider = tuple(map(closure, support))
+    if any(negation(c) in m.domain if c.free else truth(c) is False for c in wider):
+        return guarded(ZERO, point)
+    m.need(*(support if point.free else wider))
+    m.provisos.finite += (c for c in wider if c.free and c not in m.domain and not point.free)
+    return guarded(exp(log_density_of(m, member, point)), point)
 
 
 def log_density(m: Meaning, term: Op) -> Term | None:
+    """p and h are positive on the support, whether or not the kernel can see that."""
     match term:
-        case Op("log", (Op("density", (law, written)),)):
-            logarithm, point = _logarithm(m, law, written)
-            return None if logarithm is None else guarded(logarithm, point)
-        case Op("log", (Op("apply", (roles.CARRIER, order, written)) as carrier,)) if order is ZERO:
-            # h is positive on the support, whether or not the kernel can see that.
-            value, point, model = m.closed(carrier), m.closed(written), m.model
-            if model.support is not None and point is model.sample:
-                m.need(*model.support)
-                return guarded(log(value))
+        case Op("log", (Op("density") as written,)):
+            match m.closed(written):
+                case Op("guarded", (Op("exp", (logarithm,)), *where)):
+                    return guarded(logarithm, where=where)
+        case Op("log", (Op("apply", (roles.CARRIER, order, point)) as carrier,)) if order is ZERO:
+            if m.model.support is not None and point.free:
+                return guarded(log(value := m.closed(carrier)), value)
     return None
 
 
@@ -177,24 +189,24 @@ def on_support(m: Meaning, member: Member, body: Term, variable: Term) -> tuple[
     The others must hold all over the support.
     """
     sample = sample_of(member)
-    if variable is not sample:
-        if not body.free.isdisjoint(blocks(sample)):
-            raise Unsupported("the samples of two distributions meet in one expectation")
-        body = substitute(body, assigned(variable, sample))
-    support = support_at(member, sample)
-    with m.within(*support) as needs:
+    if len(shape(variable)) != len(shape(sample)):
+        raise Unsupported("the variable doesn't have the shape of the distribution's sample")
+    with m.within(*support_at(member, variable)) as needs:
         closed = m.closed(body)
-    inside = m.kernel.assuming(*support, *m.provisos.facts)
+    strays = {symbol for symbol in closed.free if symbol.role == "x"} - set(blocks(variable))
+    if strays or any(variable in call.free for call in calls(closed, "expectation")):
+        raise Unsupported("the samples of two distributions meet in one expectation")
+    inside = m.kernel.assuming(*support_at(member, variable), *m.provisos.facts)
     outer = []
     for condition in (*needs, *conditions_of(closed)):
-        if not condition.free.isdisjoint(blocks(sample)):
+        if not condition.free.isdisjoint(blocks(variable)):
             if not inside.holds(condition):
                 raise Unsupported("the expression may be undefined on part of the support")
         elif condition in needs:
             m.need(condition)
         else:
             outer.append(condition)
-    return without_guards(closed), tuple(outer)
+    return substitute(without_guards(closed), assigned(variable, sample)), tuple(outer)
 
 
 def mean(m: Meaning, member: Member, body: Term, where: Domain = ()) -> Term:
@@ -212,19 +224,17 @@ def _moment(m: Meaning, member: Member, moment: Term, where: Domain) -> Term:
     return guarded(without_guards(value), *series, where=where)
 
 
-def _variable(m: Meaning, member: Member, body: Term, under: Term) -> Term:
-    own = [symbol for symbol in body.free if symbol.role == "sample"]
-    if own or not is_op(under, "law", "named"):
-        return own[0] if own else sample_of(member)
-    return Sym("x", role="sample") if isinstance(sample_of(member), Sym) else sample_of(member)
+def _variable(member: Member, body: Term) -> Term:
+    """Under a law of another family, the sample has a name of its own."""
+    return next((s for s in free_symbols(body) if s.role == "sample"), sample_of(member))
 
 
 def expectation(m: Meaning, body: Term, under: Term) -> Term:
     member = member_of(m, under)
-    return mean(m, member, *on_support(m, member, body, _variable(m, member, body, under)))
+    return mean(m, member, *on_support(m, member, body, _variable(member, body)))
 
 
 def covariance(m: Meaning, body: Term, under: Term) -> Term:
     member = member_of(m, under)
-    closed, where = on_support(m, member, body, _variable(m, member, body, under))
+    closed, where = on_support(m, member, body, _variable(member, body))
     return _moment(m, member, moments.covariance(member, closed, m.kernel.domain), where)

@@ -4,23 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 from families.model import Chart, Member, Model
 from proofs.claims import derivatives, functions, laws, named, totals
 from proofs.claims.atlas import STEP, Atlas, Kind, Label, atlas_of, label_of
-from proofs.claims.conditions import distinct, has_quantity, interior
+from proofs.claims.binding import QUANTITIES, bound_by, has_quantity, renamed, unbound
+from proofs.claims.conditions import distinct, interior, loop_conditions
 from proofs.claims.frames import Frame
 from proofs.claims.removable import is_removable
 from symbolic.budget import spend
-from symbolic.conditions import Domain
+from symbolic.conditions import TRUE, Domain
 from symbolic.errors import InputError, Unsupported
 from symbolic.kernel import Context, context
 from symbolic.numeric.scalars import infinite_sign
 from symbolic.phrases import Phrase
 from symbolic.terms import BINDERS, ZERO, Op, Sym, Term, log, op, parts
-from symbolic.trees import fresh_index, has_head, substitute
+from symbolic.trees import has_head, substitute
 
 Rule = Callable[..., Term]
 
@@ -47,12 +48,12 @@ _IDIOMS = (laws.log_density, totals.over_limits, derivatives.quadratic_form)
 """Rules for ordinary heads around statistical ones. They give None where they don't apply."""
 
 
-@lru_cache(maxsize=1 << 12)
+_BINDING = (QUANTITIES | BINDERS) - {"apply", "bregman", "grad"}
+"""Heads whose closed forms bind a variable, their own or a law's sample."""
+
+
 def _is_plain(term: Term) -> bool:
-    if not isinstance(term, Op):
-        return True
-    is_series = term.head in ("integral", "infinity")
-    return not (is_series or has_quantity(term)) and all(map(_is_plain, term.args))
+    return not (has_quantity(term) or has_head(term, "integral", "infinity"))
 
 
 @dataclass
@@ -77,7 +78,7 @@ class Meaning:
     """Closed forms on a `domain`, which starts as the frame's own and grows by `assume`."""
 
     def __init__(self, model: Model | None, frame: Frame, units: str = "nats") -> None:
-        self._model, self.frame, self.units = model, frame, units
+        self.family, self.frame, self.units = model, frame, units
         self.provisos = Provisos()
         self.domain: Domain = ()
         self.local: Domain = ()
@@ -90,13 +91,13 @@ class Meaning:
 
     @property
     def has_family(self) -> bool:
-        return self._model is not None
+        return self.family is not None
 
     @property
     def model(self) -> Model:
-        if self._model is None:
+        if self.family is None:
             raise InputError("this needs a family")
-        return self._model
+        return self.family
 
     @property
     def atlas(self) -> Atlas:
@@ -112,6 +113,9 @@ class Meaning:
             own = (*self.model.constant_conditions, *self.chart(label).domain)
             yield from (self.labelled(condition, label) for condition in own)
             yield from derivatives.tangency(self, label)
+
+    def is_parameter(self, symbol: Sym) -> bool:
+        return self.has_family and self.atlas.is_parameter(symbol)
 
     def assume(self, *conditions: Term) -> None:
         self.domain = distinct((*self.domain, *map(self.closed, conditions)))
@@ -166,7 +170,7 @@ class Meaning:
         return nats / log(2) if self.units == "bits" and not infinite_sign(nats) else nats
 
     def closed(self, term: Term) -> Term:
-        if not (term.free and self._model) and _is_plain(term):
+        if not (term.free and self.family) and _is_plain(term):
             return term
         if self.local:
             return self._close(term)
@@ -179,6 +183,8 @@ class Meaning:
             return self._symbol(term)
         assert isinstance(term, Op)
         spend()
+        if term.head in _BINDING and not _is_plain(term) and (clashing := self._clashing(term)):
+            return self._apart_from(clashing, term)
         if rule := RULES.get(term.head):
             return rule(self, *term.args)
         if not _is_plain(term):
@@ -189,10 +195,31 @@ class Meaning:
             return self.binder(term)
         return Op(term.head, tuple(map(self.closed, term.args)))
 
+    def _clashing(self, term: Op) -> set[Sym]:
+        """The symbols that have a meaning outside the term, and would be bound inside it."""
+        outer = unbound(term).union(*(c.free for c in (*self.domain, *self.local)))
+        bound = frozenset[Sym]().union(*bound_by(term))
+        return {s for s in outer if s.role == "x" or (s in bound and not self.is_parameter(s))}
+
+    def _apart_from(self, clashing: set[Sym], term: Op) -> Term:
+        """Closed while those have other names: neither the x of normal(mean=x) nor that of an
+        assumption x > 0 is the sample over which the quantity is summed."""
+        names = {s: s.but(role=f"{s.role} outside {len(self.local)}") for s in clashing}
+        inner = copy(self)
+        inner.provisos, inner._closed = Provisos(singular=self.provisos.singular), {}
+        inner.domain, inner.local = (
+            tuple(substitute(c, names) for c in own) for own in (self.domain, self.local)
+        )
+        value = inner.closed(renamed(term, names))
+        back: dict[Sym, Term] = {new: old for old, new in names.items()}
+        self.adopt(inner, back)
+        self.provisos.finite += (substitute(c, back) for c in inner.provisos.finite)
+        return substitute(value, back)
+
     def _symbol(self, symbol: Sym) -> Term:
         if symbol.role == "p":
             return laws.no_number(self)
-        if self._model is None or (kind := self.atlas.kind_of(symbol)) is None:
+        if self.family is None or (kind := self.atlas.kind_of(symbol)) is None:
             return symbol
         if symbol.mark == STEP:
             return derivatives.step(self, symbol, kind)
@@ -201,7 +228,7 @@ class Meaning:
     def binder(self, term: Op) -> Op:
         body, variable, low, high = term.args
         assert isinstance(variable, Sym)
-        if self._model and (self.atlas.kind_of(variable) or variable in self.model.constants):
+        if self.is_parameter(variable):
             if has_quantity(body) or any(map(self.atlas.kind_of, body.free - {variable})):
                 raise Unsupported("a parameter of the family is a bound variable here")
             return op(term.head, body, variable, self.closed(low), self.closed(high))
@@ -210,13 +237,7 @@ class Meaning:
             symbols = {s: self.closed(s) for s in body.free - {variable}}
             closed = substitute(op(term.head, body, variable, ZERO, ZERO), symbols)
             return op(term.head, *parts(closed, term.head)[:2], low, high)
-        if any(variable in condition.free for condition in self.domain):
-            apart = fresh_index(term, *self.domain)
-            body, variable = substitute(body, {variable: apart}), apart
-        above = "gt" if term.head == "integral" else "ge"
-        ends = [op(above, variable, low), op(above, high, variable)]
-        span = [c for c in ends if not has_head(c, "infinity")]
-        span += [op("integer", variable)] * (term.head != "integral")
+        span = loop_conditions(term.head, variable, low, high)
         with self.within(*span) as needs:
             body = self.closed(body)
         for need in needs:
@@ -233,7 +254,7 @@ class Meaning:
     def within(self, *ranges: Term) -> Iterator[list[Term]]:
         """Under a binder. The needs that arise there are the caller's to settle."""
         outer = self.local, self.provisos.needs, self.provisos.finite
-        self.local = (*self.local, Op("and"), *ranges)
+        self.local = (*self.local, TRUE, *ranges)
         self.provisos.needs, self.provisos.finite = [], []
         try:
             yield self.provisos.needs
@@ -242,7 +263,7 @@ class Meaning:
 
     def nearby(self, frame: Frame | None = None) -> Meaning:
         """The meaning on a neighbourhood of each point, perhaps in other coordinates."""
-        inner = Meaning(self._model, frame or self.frame, self.units)
+        inner = Meaning(self.family, frame or self.frame, self.units)
         inner.domain = interior(distinct((*inner.domain, *self.domain)))
         inner.local, inner.provisos.singular = self.local, self.provisos.singular
         return inner
@@ -250,6 +271,6 @@ class Meaning:
     def adopt(self, inner: Meaning, values: dict[Sym, Term]) -> None:
         """Take on the provisos of another meaning, whose symbols have these values here."""
         self.need(*(substitute(c, values) for c in inner.provisos.needs))
-        self.provisos.facts += inner.provisos.facts
+        self.provisos.facts += (substitute(c, values) for c in inner.provisos.facts)
         self.provisos.convergent += (substitute(s, values) for s in inner.provisos.convergent)
-        self.provisos.assumptions += inner.provisos.assumptions
+        self.provisos.assumptions += (a.substituted(values) for a in inner.provisos.assumptions)

@@ -8,21 +8,22 @@ from functools import cached_property
 
 from families.spelling import plain
 from proofs.claims.atlas import Kind, atlas_of
-from proofs.claims.conditions import closure, distinct, interior, negation
+from proofs.claims.conditions import closure, distinct, interior
 from proofs.claims.frames import Frame, Usage, frames, usage_of
 from proofs.claims.meaning import Meaning
 from proofs.claims.premises import premises
 from proofs.claims.removable import continued
 from proofs.claims.setting import Setting
 from proofs.claims.values import Pins, pins_for
-from symbolic.conditions import Domain
+from symbolic.conditions import Domain, negation
 from symbolic.errors import InputError, Unsupported
+from symbolic.kernel.defined import conditions_of
 from symbolic.kernel.explicit import folded
 from symbolic.numeric.enclosure import enclose, truth
 from symbolic.phrases import Phrase
 from symbolic.shapes import shape
 from symbolic.terms import Op, Sym, Term, op
-from symbolic.trees import has_head, substitute, without_guards
+from symbolic.trees import has_head, replaced, substitute, without_guards
 
 _BITS = 256
 
@@ -30,13 +31,18 @@ _BITS = 256
 @dataclass(frozen=True)
 class Question:
     """`sides` are as they were read. The terms `beside` them are the rest of the chain, and the
-    laws that were defined. `lifted` are values for symbols, beyond the setting's."""
+    laws that were defined. `lifted` are values for symbols, beyond the setting's. Each of the
+    `aliases` is a member's η with the symbol that the text has for it."""
 
     sides: tuple[Term, ...]
     setting: Setting
     conditions: Domain = ()
     beside: tuple[Term, ...] = ()
     lifted: tuple[tuple[Term, Term], ...] = ()
+    aliases: tuple[tuple[Term, Term], ...] = ()
+
+    def as_written(self, term: Term) -> Term:
+        return replaced(term, dict(self.aliases))
 
     def about(self, *sides: Term) -> Question:
         """Other sides, on the same domain."""
@@ -103,9 +109,9 @@ class Question:
     def closed(self, frame: Frame, extra: Domain = (), nearby: bool = False) -> Closed:
         """`extra` conditions are closed forms. With `nearby`, the forms may be differentiated."""
         meaning = self.meaning(frame)
-        domain = distinct((*meaning.domain, *extra))
-        meaning.domain = interior(domain) if nearby else domain
         values = {symbol: meaning.closed(value) for symbol, value in self.pins.values.items()}
+        domain = distinct((*meaning.domain, *conditions_of(op("list", *values.values())), *extra))
+        meaning.domain = interior(domain) if nearby else domain
         sides = tuple(map(meaning.closed, self.sides))
         found = meaning.provisos
         for label, kind in frame.kinds.items():

@@ -13,18 +13,19 @@ from proofs.claims.conditions import guarded
 from proofs.claims.frames import Frame
 from proofs.claims.goals import Comparison, Equation, Infinite, Proportion, Rounding
 from proofs.claims.question import Closed, Question
+from proofs.claims.sizes import afford_point
 from proofs.claims.verdicts import HEADS
 from symbolic.conditions import Domain
 from symbolic.errors import Unsupported
 from symbolic.kernel import Context, context
 from symbolic.kernel.defined import conditions_of
-from symbolic.numeric.sampling import counters, variables
+from symbolic.numeric.sampling import counters
 from symbolic.numeric.scalars import compare
 from symbolic.numeric.search import Probe
 from symbolic.numeric.tensors import entries
 from symbolic.phrases import phrase
 from symbolic.terms import INFINITY, ONE, ZERO, Op, Sym, Term, by_order, op
-from symbolic.trees import substitute, subterms, without_guards
+from symbolic.trees import calls, has_head, substitute, variables, without_guards
 
 
 @dataclass(frozen=True)
@@ -41,9 +42,12 @@ class Relation:
 
 def goals(question: Question, relation: Relation, frame: Frame, extra: Domain) -> list[Equation]:
     """Any one of them proves the link. Only the last may refute it."""
-    open_ = question.closed(frame, extra, nearby=relation.sign == "≈")
-    closed = open_.pinned()
+    closed = question.closed(frame, extra, nearby=relation.sign == "≈").pinned()
     if any(map(_has_infinity, closed.sides)):
+        if has_head(op("list", *question.sides), "kl", "cross_entropy", "named"):
+            # A series under another family's law may diverge, and here that is the very question.
+            needs = (*closed.needs, *(op("exists", series) for series in closed.convergent))
+            closed = replace(closed, needs=needs, convergent=())
         return [_infinite(closed, HEADS[relation.sign])]
     if relation.sign == "∝":
         readings = _running(question, closed)[0 if relation.likelihood else -1 :]
@@ -70,7 +74,10 @@ def _roundings(closed: Closed, relation: Relation) -> Iterator[Equation]:
 
 def _varies(term: Term, domain: Domain) -> bool:
     """Whether the term is certainly no constant."""
-    found = Probe(domain, variables(term)).values(term) if variables(term) else []
+    if not variables(term):
+        return False
+    afford_point(term, domain)
+    found = Probe(domain, variables(term)).values(term)
     values = [list(entries(value)) for value in found if not isinstance(value, Exception)]
     pairs = (pair for other in values[1:] for pair in zip(values[0], other, strict=False))
     return any(compare("ne", *pair) for pair in pairs)
@@ -78,7 +85,7 @@ def _varies(term: Term, domain: Domain) -> bool:
 
 def _has_infinity(term: Term) -> bool:
     """Other than as a limit of a sum or an integral."""
-    if not isinstance(term, Op):
+    if not isinstance(term, Op) or not has_head(term, "infinity"):
         return False
     inner = term.args[:1] if term.head in ("sum", "integral", "product", "guarded") else term.args
     return term is INFINITY or any(map(_has_infinity, inner))
@@ -122,8 +129,7 @@ def _running(question: Question, closed: Closed) -> list[tuple[list[Sym], bool]]
     its sample, unless the claim is true of it as a likelihood."""
     written, model = op("list", *question.sides), question.setting.model
     free = variables(op("list", *closed.sides)) - counters(*closed.sides)
-    densities = (p for p in subterms(written) if isinstance(p, Op) and p.head == "density")
-    choices = [{s for density in densities for s in density.args[1].free}]
+    choices = [{s for density in calls(written, "density") for s in density.args[1].free}]
     if model:
         choices.append(set(blocks(model.sample)) if model.sample else set())
         choices.append({symbol for symbol in free if atlas_of(model).kind_of(symbol)})

@@ -12,6 +12,7 @@ from families.letters import fit_to_model
 from families.lookup import catalog_model
 from families.model import Model
 from proofs.claims.atlas import atlas_of
+from proofs.claims.removable import is_undefined
 from proofs.claims.values import Given, given_term, probability_named
 from proofs.names import Claim, ClaimScope, FamilyNames, assuming, letting, read_claim
 from symbolic.errors import InputError
@@ -59,6 +60,8 @@ class Setting:
     def at(self, name: str, value: Given) -> Setting:
         """A later value for a name replaces an earlier one. A new name takes its value's shape."""
         term, scope = given_term(name, value, self.scope), self.scope
+        if is_undefined(term):
+            raise InputError(f"the value of {name.strip()} is undefined")
         with suppress(InputError):
             symbol = read(name, scope.but(several=bool(shape(term)) or None))
             is_plain = isinstance(symbol, Sym) and not (symbol.role or symbol.member)

@@ -8,28 +8,33 @@ from typing import TYPE_CHECKING
 from families import quantities, support
 from families.model import Member, blocks
 from proofs.claims import laws
-from proofs.claims.conditions import guarded
-from symbolic.conditions import Domain
+from proofs.claims.binding import unbound
+from proofs.claims.conditions import closure, guarded, loop_conditions
 from symbolic.errors import Unsupported
 from symbolic.integration import weighted
 from symbolic.integration.regions import Region
 from symbolic.kernel.defined import conditions_of, is_infinite
-from symbolic.terms import INFINITY, ONE, ZERO, Op, Sym, Term, add, exp, op
-from symbolic.trees import subterms, without_guards
+from symbolic.terms import ONE, ZERO, Op, Sym, Term, add, exp, op
+from symbolic.trees import calls, free_symbols, without_guards
 
 if TYPE_CHECKING:
     from proofs.claims.meaning import Meaning
 
 
 def _laws_at(body: Term, variable: Term) -> list[Term]:
-    densities = (p for p in subterms(body) if isinstance(p, Op) and p.head == "density")
-    return [density.args[0] for density in densities if density.args[1] is variable]
+    return [call.args[0] for call in calls(body, "density") if _is_density_in(call, variable)]
+
+
+def _is_density_in(call: Op, variable: Term) -> bool:
+    """normal(mean=z/2)(z) is no density in z."""
+    law, point = call.args
+    return point is variable and unbound(law).isdisjoint(blocks(variable))
 
 
 def _without_density(body: Term, variable: Term) -> tuple[Term, Term] | None:
     """The law whose density is a factor of the body, and the other factors."""
     match body:
-        case Op("density", (law, point)) if point is variable:
+        case Op("density", (law, _)) if _is_density_in(body, variable):
             return law, ONE
         case Op("mul" | "div" as head, factors):
             for place, factor in enumerate(factors[: 1 if head == "div" else None]):
@@ -47,6 +52,8 @@ def _is_discrete(m: Meaning, member: Member) -> bool | None:
 def over_support(m: Meaning, body: Term, variable: Term) -> Term:
     """Σ and ∫ alike mean the law's own measure. Outside its support a density is zero, and so is
     whatever that multiplies."""
+    if any(map(m.is_parameter, blocks(variable))):
+        raise Unsupported("a parameter of the family is a bound variable here")
     weighed = _without_density(body, variable)
     if weighed is None and isinstance(body, Op) and body.head == "add":
         members = [laws.member_of(m, law) for law in _laws_at(body, variable)]
@@ -68,17 +75,17 @@ def _reference(m: Meaning, body: Term, variable: Term) -> Term:
         if len({laws.support_at(laws.member_of(m, law), variable) for law in found}) > 1:
             raise Unsupported("the densities have different supports, so the range is unclear")
         return found[0]
-    own = [s for s in sorted(body.free, key=lambda s: s.order) if m.atlas.kind_of(s) and not s.mark]
+    own = [s for s in free_symbols(body) if m.has_family and m.atlas.kind_of(s) and not s.mark]
     if not own:
-        raise Unsupported("no member of the family stands in this sum or integral")
+        raise Unsupported("no distribution gives this sum or integral its range")
     return quantities.member(own[0].member)
 
 
-def _covers(m: Meaning, law: Term, variable: Sym, span: Domain, discrete: bool) -> bool:
+def _covers(m: Meaning, law: Term, variable: Sym, span: Term, discrete: bool) -> bool:
     member = laws.member_of(m, law)
     if len(blocks(laws.sample_of(member))) > 1 or _is_discrete(m, member) is not discrete:
         return False
-    return m.kernel.assuming(*laws.support_at(member, variable)).holds(op("and", *span))
+    return m.kernel.assuming(*laws.support_at(member, variable)).holds(span)
 
 
 def over_limits(m: Meaning, term: Op) -> Term | None:
@@ -87,7 +94,7 @@ def over_limits(m: Meaning, term: Op) -> Term | None:
         return None
     body, discrete = term.args[0], term.head == "sum"
     low, high = map(m.closed, term.args[2:])
-    span = tuple(op(r, variable, e) for r, e in (("ge", low), ("le", high)) if not is_infinite(e))
+    span = closure(op("and", *loop_conditions(term.head, variable, low, high)))
     weighed = _without_density(body, variable)
     if weighed and _covers(m, weighed[0], variable, span, discrete):
         return over_support(m, body, variable)
@@ -108,7 +115,7 @@ def _from_table(m: Meaning, closed: Op) -> Term:
     own = [c for c in conditions_of(body) if variable in c.free]
     ordered = [op("lt", *ends)] if len(ends) == 2 else []
     whole = [op("integer", end) for end in ends if closed.head == "sum"]
-    if any(variable in c.free for c in m.kernel.domain) or -INFINITY is high or low is INFINITY:
+    if any(variable in c.free for c in m.kernel.domain):
         raise Unsupported("the range is not as it is written")
     if not all(map(inside.holds, own)) or not all(map(m.kernel.holds, (*ordered, *whole))):
         raise Unsupported("the integrand may be undefined in the range")

@@ -5,26 +5,26 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property
 from itertools import islice, permutations
 
 from families import quantities, roles
 from proofs.claims import laws
 from proofs.claims.atlas import atlas_of, label_of
-from proofs.claims.conditions import negation
 from proofs.claims.derivatives import as_actions, with_others_held
 from proofs.claims.frames import Frame
 from proofs.claims.goals import Equation
 from proofs.claims.instances import instances, is_abstract
 from proofs.claims.question import Question
 from proofs.claims.relations import Relation, goals
+from proofs.claims.sizes import FEW_NUMBERS, afford_point, extent, has_point
 from symbolic.budget import budget, seconds_left, spend
-from symbolic.conditions import Domain
-from symbolic.errors import InputError, OutOfBudget, Unsupported
-from symbolic.numeric.search import Counterexample, witness
+from symbolic.conditions import Domain, negation
+from symbolic.errors import InputError, OutOfBudget, Undecided, Unsupported
+from symbolic.numeric.search import Counterexample
 from symbolic.phrases import Phrase, phrase
-from symbolic.terms import ZERO, Op, Sym, Term, add, is_op, op, parts
-from symbolic.trees import free_symbols, subterms
+from symbolic.terms import ZERO, Op, Sym, Term, add, is_op, op
+from symbolic.trees import calls, free_symbols
 
 QUICK, THOROUGH = 1, 24
 
@@ -66,8 +66,15 @@ class Trial:
                 if isinstance(cause, InputError) and question is self.question:
                     raise
                 self._goals[key] = []
-                self._failed(phrase("claim.unsupported", cause=str(cause)))
+                self._failed(reason_for(cause))
         return self._goals[key]
+
+    @cached_property
+    def is_vast(self) -> bool:
+        """Whether a point, or a value there, has many numbers."""
+        first = () if is_abstract(self.question) else islice(self.question.frames(), 1)
+        closed = (goal.closed for frame in first for goal in self._in(self.question, frame))
+        return any(extent(op("list", *c.sides, *c.domain), c.domain) > FEW_NUMBERS for c in closed)
 
     def _failed(self, reason: Phrase) -> None:
         if self.reason is None or reason.key == "undecided.condition" != self.reason.key:
@@ -94,11 +101,9 @@ class Trial:
         try:
             with budget(seconds_left() / 2):
                 obstacle = goal.obstacle()
-        except Unsupported as cause:
-            obstacle = phrase("claim.unsupported", cause=str(cause))
-        except OutOfBudget as limit:
+        except Undecided as cause:
             spend()
-            obstacle = phrase("undecided.limit", limit=str(limit))
+            obstacle = reason_for(cause)
         if obstacle is None and not self._is_inhabited(goal):
             obstacle = phrase("undecided.empty")
         if obstacle is not None:
@@ -108,12 +113,12 @@ class Trial:
     def _is_inhabited(self, goal: Equation) -> bool:
         """An abstract domain has a point if that of some family does."""
         if not is_abstract(self.question):
-            return goal.closed.domain in self._inhabited or _has_point(goal.closed.domain)
+            return goal.closed.domain in self._inhabited or has_point(goal.closed.domain)
         if not self.question.premises:
             return True
         for question in instances(self.question):
             with suppress(Unsupported):
-                if _has_point(question.meaning(next(question.frames())).domain):
+                if has_point(question.meaning(next(question.frames())).domain):
                     return True
         return False
 
@@ -156,11 +161,11 @@ class Trial:
             top = quantities.applied(function, atlas.labelled(point, label_of(by)))
             return any(Trial(self.question.about(body, v), Relation()).proof() for v in (top, -top))
 
-        calls = (parts(part, "grad") for part in subterms(with_others_held(atlas, whole)))
+        gradients = (call.args for call in calls(with_others_held(atlas, whole), "grad"))
         return all(
-            is_objective(call[0], next(filter(atlas.kind_of, free_symbols(call[1]))))
-            for call in calls
-            if call[2:] and not is_op(call[0], "grad")
+            is_objective(body, next(filter(atlas.kind_of, free_symbols(variable))))
+            for body, variable, *held in gradients
+            if held and not is_op(body, "grad")
         )
 
     def refutation(self, tries: int) -> Refutation | None:
@@ -169,6 +174,7 @@ class Trial:
         for question in islice(instances(self.question), most):
             for frame in islice((f for f in question.frames() if f.refutes), most):
                 for goal in self._refutable(question, frame, tries):
+                    afford_point(op("list", *goal.closed.sides), goal.searched)
                     with suppress(Unsupported):
                         found = goal.search(tries)
                         if isinstance(found, Counterexample):
@@ -191,18 +197,19 @@ class Trial:
                     yield from self._in(question, frame, (opposite,))[-1:]
 
 
-@lru_cache(maxsize=256)
-def _has_point(domain: Domain) -> bool:
-    return witness(domain) is not None
+def reason_for(cause: Exception) -> Phrase:
+    if isinstance(cause, OutOfBudget):
+        return phrase("undecided.limit", limit=str(cause))
+    return phrase("claim.unsupported", cause=str(cause))
 
 
 def _divergences(question: Question) -> Iterator[Term]:
-    calls = [p for p in subterms(op("list", *question.sides)) if isinstance(p, Op)]
-    own = [call for call in calls if call.head in ("kl", "bregman")]
+    whole = op("list", *question.sides)
+    own = calls(whole, "kl", "bregman")
     yield from own
     if own[1:]:
         yield add(*own)
-    yield from (quantities.kl(*call.args) for call in calls if call.head == "cross_entropy")
+    yield from (quantities.kl(*call.args) for call in calls(whole, "cross_entropy"))
     if model := question.setting.model:
         thetas = [atlas_of(model).labelled(model.theta, label) for label in question.usage.kinds]
         # θ = 0 is the uniform distribution, where there is one.

@@ -14,7 +14,7 @@ from families import keywords, roles
 from families.model import Model, assigned
 from families.spelling import plain
 from proofs.claims.atlas import STEP, Kind, Label, atlas_of, label_of, unlabelled
-from proofs.claims.conditions import has_quantity
+from proofs.claims.binding import has_quantity
 from proofs.names import ClaimScope
 from symbolic.errors import InputError
 from symbolic.kernel import context
@@ -54,6 +54,11 @@ class Pins:
     values: Mapping[Sym, Term] = field(default_factory=dict)
     kinds: Mapping[Label, Kind] = field(default_factory=dict)
     unused: tuple[str, ...] = ()
+
+    def refuse_unused(self) -> None:
+        """A value for a name that isn't there is most likely misspelt."""
+        if self.unused:
+            raise InputError(f"a value is given for `{self.unused[0]}`, which doesn't occur here")
 
 
 def pins_for(

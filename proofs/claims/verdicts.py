@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from typing import Any, Literal, TypeAlias
 
+from proofs.claims.decimals import spelt
 from proofs.names import Claim
 from symbolic.conditions import Domain
 from symbolic.phrases import Phrase
@@ -43,6 +44,15 @@ class Hint:
     repaired: Term | None = None
     where: Domain = ()
 
+    def mapped(self, change: Callable[[Term], Term]) -> Hint:
+        repaired = self.repaired and change(self.repaired)
+        return replace(self, message=_mapped(self.message, change), repaired=repaired)
+
+
+def _mapped(message: Phrase, change: Callable[[Term], Term]) -> Phrase:
+    slots = ((k, change(slot) if isinstance(slot, Term) else slot) for k, slot in message.slots)
+    return Phrase(message.key, tuple(slots))
+
 
 @dataclass(frozen=True)
 class LinkVerdict:
@@ -69,7 +79,9 @@ class LinkVerdict:
 
     @cached_property
     def hints(self) -> tuple[Hint, ...]:
-        return self.diagnose()
+        """Their sentences have the user's decimals as they were typed."""
+        as_typed = partial(spelt, decimals=self.spellings)
+        return tuple(replace(h, message=_mapped(h.message, as_typed)) for h in self.diagnose())
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ from proofs.diagnosis import (
     terms,
 )  # fmt: skip
 from proofs.diagnosis.case import Case, Repair
-from symbolic.budget import budget, seconds_left
+from symbolic.budget import budget, effort, seconds_left
 from symbolic.errors import InputError, OutOfBudget, Unsupported
 from symbolic.trees import has_head
 
@@ -69,7 +69,8 @@ UNITS = (
 
 def diagnose(question: Question, relation: Relation, refutation: Refutation) -> tuple[Hint, ...]:
     is_vast = sum(value.size for value in refutation.found.point.values()) > _MOST_NUMBERS
-    with suppress(OutOfBudget, Unsupported), budget(_SECONDS / 10 if is_vast else _SECONDS):
+    seconds = _SECONDS / 10 if is_vast else _SECONDS
+    with suppress(OutOfBudget, Unsupported), effort(seconds):
         case = Case(question, relation, refutation)
         # Where a side is infinite, values at ordinary points sift nothing.
         is_infinite = isinstance(refutation.goal, Infinite)
@@ -84,7 +85,11 @@ def _hints(case: Case, units: Sequence[Unit]) -> tuple[Hint, ...]:
     hints: list[Hint] = []
     for unit in units:
         if len(hints) < MOST_HINTS and not any(hint.kind in unit.unless for hint in hints):
-            with suppress(OutOfBudget, Unsupported, InputError), budget(seconds_left() / 3):
+            with (
+                suppress(OutOfBudget, Unsupported, InputError),
+                effort(_SECONDS / 3),
+                budget(seconds_left() / 3),
+            ):
                 admitted = (case.admitted(unit.kind, repair) for repair in unit.propose(case))
                 hints += islice(filter(None, admitted), 1)
     # Two kinds may describe one repair, which is then shown once.

@@ -15,7 +15,7 @@ from flint import arb
 
 from families.model import Model
 from proofs.claims.atlas import Atlas, atlas_of
-from proofs.claims.conditions import QUANTITIES, has_quantity, negation
+from proofs.claims.binding import QUANTITIES, has_quantity
 from proofs.claims.goals import Equation, Rounding
 from proofs.claims.instances import in_symbols_of, is_abstract
 from proofs.claims.question import Question
@@ -23,7 +23,7 @@ from proofs.claims.relations import Relation
 from proofs.claims.trial import QUICK, Refutation, Trial
 from proofs.claims.verdicts import HEADS, Hint
 from symbolic.budget import budget, seconds_left, spend
-from symbolic.conditions import FALSE, Domain
+from symbolic.conditions import FALSE, Domain, negation
 from symbolic.errors import InputError, OutOfBudget, Unsupported
 from symbolic.kernel import Context, context
 from symbolic.numeric.sampling import variables

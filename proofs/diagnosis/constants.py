@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from math import log as natural_log
 
 from proofs.claims import laws
-from proofs.claims.conditions import has_quantity
+from proofs.claims.binding import has_quantity
 from proofs.diagnosis.case import (
     Case,
     Repair,

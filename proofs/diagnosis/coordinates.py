@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from families import quantities, roles
 from families.model import Model
-from proofs.claims.arguments import TAKES, points_of
 from proofs.claims.atlas import atlas_of, label_of
+from proofs.claims.points import TAKES, points_of
 from proofs.diagnosis.arguments import turned
 from proofs.diagnosis.case import Case, Repair
 from proofs.diagnosis.places import places

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
-from proofs.claims.conditions import has_quantity
+from proofs.claims.binding import has_quantity
 from symbolic.terms import MINUS_ONE, ONE, Num, Op, Sym, Term, add, is_op, mul, op, parts
 from symbolic.trees import substitute
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import partial
 from itertools import islice, pairwise
 
-from proofs.claims.conditions import has_quantity
+from proofs.claims.binding import has_quantity
 from proofs.diagnosis.arguments import member_pairs
 from proofs.diagnosis.case import Case, Repair, as_fraction, common_ratio, differences
 from proofs.diagnosis.places import Place, negated, outside_laws, places, scaled

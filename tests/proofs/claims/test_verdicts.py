@@ -7,6 +7,7 @@ import pytest
 from families.results import results
 from families.spelling import plain
 from proofs.claims import check, closed_form, judge, proves
+from symbolic.budget import seconds_left
 from symbolic.errors import InputError
 from symbolic.kernel import context
 from symbolic.numeric.enclosure import truth
@@ -193,6 +194,34 @@ def test_a_timeout_is_undecided(setting):
     assert (found.verdict, found.reason.key) == ("undecided", "undecided.limit")
 
 
+def test_a_counterexample_too_large_to_find_is_given_up_by_its_size(setting):
+    found = check("KL(p_1||p_2) = B_F(theta_1:theta_2)", setting("multivariate_normal(d=500)"))
+    assert found.verdict == "undecided"
+    assert "order of a matrix" in dict(found.reason.slots)["limit"]
+
+
+def test_the_hints_share_the_time_limit(setting, monkeypatch):
+    now = [0.0]
+    monkeypatch.setattr("time.monotonic", lambda: now[0])
+
+    def slow(*_):
+        now[0] += seconds_left()
+        return ()
+
+    monkeypatch.setattr("proofs.diagnosis.diagnose", slow)
+    found = check("x = 2*x = 3*x = 4*x", setting(), timeout=6)
+    now[0] += 100  # waiting costs nothing
+    assert [link.hints for link in found.links] == [()] * 3
+    assert now[0] == 106
+
+
+def test_the_points_of_an_implicit_conjugate_keep_their_names(setting):
+    found = check("B_F*(a : b) = B_F*(b : a)", setting("gamma"))
+    assert plain(found.reading) == "B_F*(a : b) = B_F*(b : a)"
+    assert set(shown(found.counterexample)) == {"a", "b"}
+    assert plain(found.hints[0].repaired) == "B_F*(a : b) = B_F*(a : b)"
+
+
 def test_terms_are_judged_without_text(setting):
     own = setting("gamma")
     left, right = (
@@ -210,6 +239,7 @@ def test_terms_are_judged_without_text(setting):
     [
         ("H(p)", "poisson", {}, "no claim"),
         ("H(p) = 1", "poisson", {"lambda": -1}, "outside the domain"),
+        ("KL(p_1||p_1) = 0", "poisson", {"theta_1": "1/0"}, "undefined"),
         ("H(p) = 1", "poisson", {"lamda": 1}, "lamda"),
         ("H(p) = 1", "poisson", {"theta": 1, "eta": 2}, "one system"),
         ("H(normal(mean=0, sigma=1)) = 1", "", {}, "sigma"),

@@ -64,6 +64,11 @@ def test_slips_in_numbers(setting):
     assert check("KL(p_1||p_2) = 0.483", own).hints[0].kind == "log_base"
 
 
+def test_a_hints_sentence_has_the_decimals_as_typed(setting):
+    [hint] = check("x^2 + 0.3*x = x^2 + 0.10*x", setting()).hints
+    assert [plain(term) for _, term in hint.message.slots] == ["0.10x", "0.3x"]
+
+
 def test_an_unrelated_formula_gets_no_repair(setting):
     assert not check(f"{NORMALS} = sin(m*s)", setting()).hints
 

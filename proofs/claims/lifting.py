@@ -1,8 +1,8 @@
-"""What stands in the slots of F, F* and laws: its range, its name, and whether it belongs."""
+"""The numbers in an expression that `eval` gives names to, or refuses as outside the domain."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count
 
@@ -14,77 +14,17 @@ from families.spelling import STYLE
 from proofs.claims import laws
 from proofs.claims.atlas import Label, atlas_of
 from proofs.claims.conditions import closure
+from proofs.claims.points import TAKES, points_of
 from proofs.claims.question import Question
-from symbolic.conditions import Domain
 from symbolic.errors import InputError
 from symbolic.numeric.enclosure import truth
 from symbolic.printing import render
 from symbolic.shapes import shape
 from symbolic.terms import Op, Sym, Term, is_op, op, parts
 from symbolic.textbook import textbook_conditions
-from symbolic.trees import has_head, rewrite, substitute, subterms, without_guards
+from symbolic.trees import rewrite, substitute, subterms, without_guards
 
 _LONGEST = 30
-_OF_SAMPLES = ("density", "expectation", "covariance", "sum_over", "integral_over")
-TAKES = {
-    roles.LOG_NORMALIZER.role: "theta",
-    roles.FISHER.role: "theta",
-    roles.CONJUGATE.role: "eta",
-}
-
-
-def points_of(call: Term) -> tuple[str, tuple[Term, ...]]:
-    """The role of F, I or F* in a call of it or of its divergence, and the call's points."""
-    match call:
-        case Op("apply", (Sym(role=role), _, *points)) | Op("bregman", (Sym(role=role), *points)):
-            if role in TAKES:
-                return role, tuple(points)
-    return "", ()
-
-
-def with_points(question: Question, points: Iterable[tuple[Sym, str]]) -> Question:
-    """The a and b of B_F(a : b) range over the domain. Where F* is implicit, they are members."""
-    model, marks = question.setting.model, iter(("hat", "tilde", "bar", "star"))
-    question, own_points = _with_plain_x(question)
-    for symbol, role in (*points, *own_points) if model else ():
-        assert model is not None
-        if not any(symbol in side.free for side in question.sides):
-            continue
-        if role == "theta":
-            question = question.assuming(*(model.at(c, symbol) for c in model.domain))
-        elif atlas_of(model).has_eta_chart or question.setting.values:
-            values = assigned(model.eta, symbol)
-            question = question.assuming(*(substitute(c, values) for c in dual(model).domain or ()))
-        elif mark := next((m for m in marks if Label(0, m) not in question.usage.kinds), ""):
-            eta = atlas_of(model).labelled(model.eta, Label(0, mark))
-            question = question.renamed({symbol: eta})
-    return question
-
-
-def _is_sampled(term: Term) -> bool:
-    return has_head(term, *_OF_SAMPLES) or any(s.role in ("t", "h") for s in term.free)
-
-
-def unspoken_support(question: Question) -> Domain:
-    """What is assumed of an x that nothing but its name shows to be the sample."""
-    model = question.setting.model
-    own = model.support or () if model and not _is_sampled(op("list", *question.sides)) else ()
-    return tuple(condition for condition in own if condition in question.premises)
-
-
-def _with_plain_x(question: Question) -> tuple[Question, list[tuple[Sym, str]]]:
-    """The x of F(x) is no sample, unless the claim has a density, t or h as well."""
-    sample = question.setting.model.sample if question.setting.model else None
-    whole = op("list", *question.sides)
-    if not isinstance(sample, Sym) or sample not in whole.free:
-        return question, []
-    calls = [points_of(part) for part in subterms(whole)]
-    slots = [(point, TAKES[role]) for role, points in calls for point in points]
-    if _is_sampled(whole) or not any(sample in point.free for point, _ in slots):
-        return question, []
-    plain = sample.but(role="")
-    points = [(plain, role) for point, role in dict.fromkeys(slots) if point is sample]
-    return question.renamed({sample: plain}), points[:1]
 
 
 def lifted(question: Question) -> Iterator[Question]:
