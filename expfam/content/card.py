@@ -22,6 +22,7 @@ from families import quantities as q
 from families.duality import dual
 from families.further.table import GROUPS, NAMES, all_results, why_not
 from families.model import Model, blocks, pairing
+from families.provisos import holes
 from families.results import Result, results
 from families.roles import CARRIER, LOG_NORMALIZER, STATISTIC
 from symbolic.budget import budget
@@ -132,8 +133,15 @@ def _as_set(condition: Term) -> Term:
 def declaration(model: Model) -> Iterator[Block]:
     theta, whole = model.theta, (*model.constant_conditions, *model.domain)
     log_normalizer = q.applied(LOG_NORMALIZER, theta)
-    tidy = (lambda term, domain: textbook(term, domain)) if model.values else lambda term, _: term
-    rows = [] if model.is_abstract else [Row((log_normalizer, tidy(model.log_normalizer, whole)))]
+
+    def tidy(term: Term, domain: Domain) -> Term:
+        """As declared, unless values were put into it."""
+        return textbook(term, domain) if model.values else term
+
+    rows, needed = [], holes(model)
+    if not model.is_abstract:
+        declared = tidy(model.log_normalizer, whole)
+        rows.append(Row((log_normalizer, op("where", declared, *needed) if needed else declared)))
     if (sample := model.sample) is not None and model.statistic and model.carrier:
         statistic = q.applied(STATISTIC.but(shape=shape(model.statistic)), sample)
         carrier = q.applied(CARRIER, sample)
@@ -157,7 +165,8 @@ def declaration(model: Model) -> Iterator[Block]:
         yield Display(
             (Row((theta, textbook(chart.theta, (*model.constant_conditions, *chart.domain)))),)
         )
-    yield from (said(note, tone="aside") for note in model.notes)
+    notes = (*model.notes, *[phrase("card.limits")] * bool(needed))
+    yield from (said(note, tone="aside") for note in notes)
 
 
 def _stated_constants(model: Model) -> Domain:
