@@ -2,29 +2,35 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 
 from families.model import Model, pairing
 from families.spelling import named, plain
 from families.support import almost_everywhere, classified, holds_on, is_discrete
-from symbolic.budget import budget, spend
 from symbolic.conditions import FALSE, Domain, negation, nonnegative, positive
-from symbolic.errors import InputError, OutOfBudget, Unsupported
+from symbolic.errors import InputError, Unsupported
 from symbolic.integration.explicit import explicit
 from symbolic.integration.exponentials import log_integral
-from symbolic.integration.integral import Integral, is_finite, settled
+from symbolic.integration.integral import Integral, is_finite, settled, tidied
 from symbolic.integration.regions import Region, inside
 from symbolic.integration.weighted import integrate
+from symbolic.inversion.effort import briefly
+from symbolic.inversion.limits import limit
 from symbolic.kernel import Context, context
 from symbolic.kernel.defined import conditions_of, is_infinite
+from symbolic.numeric.enclosure import truth
+from symbolic.numeric.scalars import Undefined
+from symbolic.numeric.search import Counterexample, counterexample, points
+from symbolic.numeric.value import evaluate
 from symbolic.phrases import Phrase, phrase
 from symbolic.terms import INFINITY, Sym, Term, exp, log, op
+from symbolic.textbook import textbook
 from symbolic.trees import free_symbols, substitute
 
 _WRONG = "F doesn't normalize the density on this support and carrier"
 _FAR = 10**6
 _POINTS = 4
-_SECONDS = 2.0
 _TOLERANCE = {True: 1e-7, False: 1e-4}
 """How far from 1 a total must be to be refused, by whether it is certified."""
 
@@ -44,53 +50,57 @@ def check_normalized(model: Model) -> tuple[Phrase, ...]:
     except Unsupported:
         return assumed
     is_sound = check_integrand(model.statistic, model.carrier, regions, kernel)
-    found = _log_total(pairing(model.theta, model.statistic), model.carrier, regions, kernel)
+    found = _log_total(model, regions, kernel)
     if found and is_finite(found) and _is_same(found.value, model.log_normalizer, kernel):
         return () if is_sound else assumed
-    _refuse_if_wrong(model, regions, found if is_sound else None)
-    if found and is_sound and not found.is_infinite:
+    found, verb = found if is_sound else None, "sums" if is_discrete(regions) else "integrates"
+    if found:
+        _refuse_if_infinite(model, found, verb)
+    briefly(partial(_refuse_if_wrong, model, regions, found, verb))
+    if found and not found.is_infinite:
         _refuse_if_different(model, found)
     return assumed
 
 
 def is_regular(model: Model) -> bool:
     """Whether the table shows that the total is infinite outside Θ, which makes F steep."""
-    assert model.statistic and model.carrier and model.sample and model.support is not None
+    assert model.sample and model.support is not None
     kernel = model.kernel()
     regions = classified(model.sample, model.support, kernel)
-    found = _log_total(pairing(model.theta, model.statistic), model.carrier, regions, kernel)
+    found = _log_total(model, regions, kernel)
     if found is None or found.is_infinite or not found.sharp:
         return False
     return all(map(kernel.assuming(*found.conditions).holds, model.domain))
 
 
-def log_normalizer(
-    theta: Term, statistic: Term, carrier: Term, sample: Term, support: Domain, conditions: Domain
-) -> tuple[Term, Domain]:
-    """F, and the domain on which it is finite. `conditions` are those known beforehand."""
-    kernel = context(conditions)
+def log_normalizer(model: Model) -> tuple[Term, Domain]:
+    """F, from t, h and the support; and where in the model's domain it is finite."""
+    assert model.statistic and model.carrier and model.sample and model.support is not None
+    kernel = model.kernel(*model.domain)
     try:
-        regions = classified(sample, support, kernel)
+        regions = classified(model.sample, model.support, kernel)
     except Unsupported as cause:
         raise InputError(f"F can't be found on this support, since {cause}: state F") from None
-    check_integrand(statistic, carrier, regions, kernel)
-    found = _log_total(pairing(theta, statistic), carrier, regions, kernel)
+    check_integrand(model.statistic, model.carrier, regions, kernel)
+    found = _log_total(model, regions, kernel)
     kind = "sum" if is_discrete(regions) else "integral"
     if found is None:
         raise NoRule(f"no rule gives the {kind} of h(x) exp(θ·t(x)) over the support: state F")
     if found.is_infinite:
         raise InputError(f"the {kind} of h(x) exp(θ·t(x)) over the support is infinite for every θ")
-    from symbolic.textbook import textbook
-
-    domain = tuple(
-        sorted(found.conditions, key=lambda c: (len(c.free), [s.order for s in free_symbols(c)]))
-    )
-    return textbook(found.value, (*conditions, *domain)), domain
+    domain: Domain = ()
+    for condition in sorted(found.conditions, key=_simplest_first):
+        domain += (tidied(condition, kernel.assuming(*domain)) if domain else condition,)
+    return textbook(found.value, (*kernel.domain, *domain)), domain
 
 
-def _log_total(
-    power: Term, carrier: Term, regions: tuple[Region, ...], kernel: Context
-) -> Integral | None:
+def _simplest_first(condition: Term) -> tuple[int, list[object]]:
+    return len(condition.free), [symbol.order for symbol in free_symbols(condition)]
+
+
+def _log_total(model: Model, regions: tuple[Region, ...], kernel: Context) -> Integral | None:
+    assert model.statistic and model.carrier
+    power, carrier = pairing(model.theta, model.statistic), model.carrier
     with suppress(Unsupported):
         found = log_integral(log(carrier) + power, regions, kernel)
         if found is not None:
@@ -139,9 +149,6 @@ def refuse_unless(
 def _failing(
     condition: Term, domain: Domain, terms: tuple[Term, ...]
 ) -> Iterator[Mapping[Sym, Term]]:
-    from symbolic.numeric.enclosure import truth
-    from symbolic.numeric.search import points
-
     symbols = free_symbols(condition, *domain, *terms)
     aimed = (*domain, opposite) if (opposite := negation(condition)) else domain
     for point in islice(points(aimed, symbols), 4 * _POINTS):
@@ -155,16 +162,13 @@ def at_point(point: Mapping[Sym, Term]) -> str:
 
 def _refuse_if_different(model: Model, found: Integral) -> None:
     """Against the table's exact total, however small the difference or far out the point."""
-    from symbolic.numeric.search import Counterexample, counterexample
-
     domain = model.kernel(*model.domain, *found.conditions).domain
-    with suppress(Unsupported, OutOfBudget), budget(_SECONDS):
-        case = counterexample(found.value, model.log_normalizer, domain)
-        sides = (case.left, case.right) if isinstance(case, Counterexample) else ()
-        if isinstance(case, Counterexample) and not any(isinstance(s, Exception) for s in sides):
-            right = _tidy(found.value, domain)
-            raise InputError(f"{_WRONG}:{at_point(case.point)} it differs from {right}")
-    spend()
+    case = briefly(partial(counterexample, found.value, model.log_normalizer, domain))
+    if isinstance(case, Counterexample) and not any(
+        isinstance(side, Exception) for side in (case.left, case.right)
+    ):
+        right = plain(textbook(found.value, domain))
+        raise InputError(f"{_WRONG}:{at_point(case.point)} it differs from {right}")
 
 
 def _refuse_if_infinite(model: Model, found: Integral, verb: str) -> None:
@@ -177,38 +181,27 @@ def _refuse_if_infinite(model: Model, found: Integral, verb: str) -> None:
             raise InputError(f"{_WRONG}:{at_point(point)} it {verb} to infinity{remark}")
 
 
-def _refuse_if_wrong(model: Model, regions: tuple[Region, ...], found: Integral | None) -> None:
+def _refuse_if_wrong(
+    model: Model, regions: tuple[Region, ...], found: Integral | None, verb: str
+) -> None:
     """By the table's total where there is one, and else by numerical summation or quadrature."""
-    from symbolic.numeric.enclosure import truth
-    from symbolic.numeric.search import points
-
     assert model.statistic is not None and model.carrier is not None
     domain = model.kernel(*model.domain).domain
-    verb = "sums" if is_discrete(regions) else "integrates"
-    if found:
-        _refuse_if_infinite(model, found, verb)
     density = model.carrier * exp(pairing(model.theta, model.statistic) - model.log_normalizer)
-    with suppress(Unsupported, OutOfBudget), budget(_SECONDS):
-        for point in islice(points(domain, free_symbols(model.theta, *model.constants)), _POINTS):
-            if found and all(truth(condition, point) for condition in found.conditions):
-                total, right = exp(found.value - model.log_normalizer), found.value
-            elif _grows(substitute(density, point), regions):
-                raise InputError(f"{_WRONG}:{at_point(point)} it {verb} to infinity")
-            else:
-                total, right = explicit(density, regions), None
-            if (value := total_unless_one(total, point)) is not None:
-                remark = f"; F should be {_tidy(right, domain)}" if right else ""
-                raise InputError(
-                    f"{_WRONG}:{at_point(point)} it {verb} to {value:.6g}, not 1{remark}"
-                )
-    spend()
+    for point in islice(points(domain, free_symbols(model.theta, *model.constants)), _POINTS):
+        if found and all(truth(condition, point) for condition in found.conditions):
+            total, right = exp(found.value - model.log_normalizer), found.value
+        elif _grows(substitute(density, point), regions):
+            raise InputError(f"{_WRONG}:{at_point(point)} it {verb} to infinity")
+        else:
+            total, right = explicit(density, regions), None
+        if (value := total_unless_one(total, point)) is not None:
+            remark = f"; F should be {plain(textbook(right, domain))}" if right else ""
+            raise InputError(f"{_WRONG}:{at_point(point)} it {verb} to {value:.6g}, not 1{remark}")
 
 
 def _grows(density: Term, regions: tuple[Region, ...]) -> bool:
     """Whether the density tends to infinity in a tail, by its limit and at a point far out."""
-    from symbolic.inversion.limits import limit
-    from symbolic.numeric.enclosure import truth
-
     x = regions[0].variable
     if regions[1:] or x.shape or regions[0].kind == "points":
         return False
@@ -221,17 +214,8 @@ def _grows(density: Term, regions: tuple[Region, ...]) -> bool:
 
 
 def total_unless_one(total: Term, point: Mapping[Sym, Term]) -> float | None:
-    from symbolic.numeric.scalars import Undefined
-    from symbolic.numeric.value import evaluate
-
     with suppress(Unsupported, Undefined):
         estimate = evaluate(total, point, digits=8)
         if abs((value := estimate.floats()) - 1) > _TOLERANCE[estimate.certified]:
             return float(value)
     return None
-
-
-def _tidy(term: Term, domain: Domain) -> str:
-    from symbolic.textbook import textbook
-
-    return plain(textbook(term, domain))

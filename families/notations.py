@@ -152,7 +152,12 @@ def fit_notation(
             stem = spare(letter)
             renamed |= {name: stem + name.removeprefix(letter) for name in rivals}
             notes.append(phrase("notation.symbol_moved", role=symbol, new=Sym(stem)))
-    fitted = replace(notation, letters=tuple(letters.items()), renamed=tuple(renamed.items()))
+    fitted = replace(
+        notation,
+        letters=tuple(letters.items()),
+        renamed=tuple(renamed.items()),
+        in_use=frozenset(_stem(renamed.get(name, name)) for name in names),
+    )
     return fitted, tuple(notes)
 
 

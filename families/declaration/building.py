@@ -9,13 +9,14 @@ from families.declaration.formulas import Formulas
 from families.declaration.keys import Keys, ParameterKeys, checked_keys
 from families.declaration.validation import check_symbols, same_length, validated
 from families.model import Chart, Model, Parameter, blocks
+from families.normalization import log_normalizer
 from families.quantities import applied
 from families.roles import CARRIER, THETA
 from symbolic.conditions import Domain
 from symbolic.errors import InputError
 from symbolic.kernel.defined import size_conditions
 from symbolic.shapes import shape
-from symbolic.terms import ONE, Sym, Term, op, parts
+from symbolic.terms import ONE, ZERO, Sym, Term, op, parts
 from symbolic.trees import free_symbols, sizes_of
 
 _COMPONENT = re.compile(r"(?:theta|θ)[_[{]*(\d{1,6})")
@@ -62,13 +63,13 @@ def _from_statistic(keys: Keys) -> Model:
             carrier = formulas.term("carrier", keys.carrier)
         if keys.support is not None:
             support = formulas.conditions("support", keys.support)
-    log_normalizer = None if keys.F is None else formulas.term("F", keys.F)
+    function = None if keys.F is None else formulas.term("F", keys.F)
     stated = formulas.conditions("domain", keys.domain)
     conditions = (*stated, *formulas.assumed(sample))
     parameters = _parameters(formulas, keys.parameters)
     written = {
         "t": statistic,
-        "F": log_normalizer,
+        "F": function,
         "carrier": carrier,
         "support": op("and", *support or ()),
     }
@@ -80,18 +81,10 @@ def _from_statistic(keys: Keys) -> Model:
         *(c for p in parameters if p.symbol in constants for c in p.range),
         *(c for c in conditions if c not in domain),
     )
-    if log_normalizer is None:
-        from families.normalization import log_normalizer as integrated
-
-        assert statistic and carrier and sample and support is not None
-        log_normalizer, widest = integrated(
-            theta, statistic, carrier, sample, support, (*constant_conditions, *domain)
-        )
-        domain = tuple(dict.fromkeys((*domain, *widest)))
     model = Model(
         name="",
         theta=theta,
-        log_normalizer=log_normalizer,
+        log_normalizer=function or ZERO,
         domain=domain,
         constants=constants,
         constant_conditions=tuple(dict.fromkeys(constant_conditions)),
@@ -102,7 +95,11 @@ def _from_statistic(keys: Keys) -> Model:
         parameters=parameters,
         ordinary=_ordinary(formulas, keys, theta, parameters, constants),
     )
-    return validated(model, infer_domain=keys.F is not None and set(stated).isdisjoint(domain))
+    if function is not None:
+        return validated(model, infer_domain=set(stated).isdisjoint(domain))
+    function, widest = log_normalizer(model)
+    domain = tuple(dict.fromkeys((*domain, *widest)))
+    return validated(replace(model, log_normalizer=function, domain=domain), infer_domain=False)
 
 
 def _parameters(formulas: Formulas, table: Mapping[str, ParameterKeys]) -> tuple[Parameter, ...]:

@@ -72,9 +72,10 @@ def _stray(key: str, symbol: Sym, theta: Term, misplaced: bool) -> str:
     if key == "F" and symbol.name == "eta":
         return "`F` is written in the natural parameter theta, and eta is the expectation parameter"
     variable = "theta" if key == "F" else "x"
+    example = f"{name} in reals^{plain(symbol.shape[0])}" if symbol.shape else f"{name} > 0"
     return (
         f"`{key}` uses {name}, which is not {variable}. If it is a known constant, give its range "
-        f'in `domain` ("{name} > 0") or list it under [parameters]'
+        f'in `domain` ("{example}") or list it under [parameters]'
     )
 
 

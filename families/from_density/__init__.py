@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from families.from_density.normalizer import with_normalizer
-from families.from_density.ranges import suggested_ranges
+from families.from_density.ranges import suggested_ranges, with_positive_factors
 from families.from_density.statistics import REFUSAL, Pairs, hint, listed, split
 from families.model import Chart, Model, as_point, blocks, theta_shaped_like
 from families.spelling import plain
@@ -34,6 +34,7 @@ def from_density(
         regions = classified(sample, support, kernel)
     except Unsupported as cause:
         raise InputError(f"the support can't be used, since {cause}") from None
+    kernel = with_positive_factors(density, regions, kernel)
     within = inside(regions, kernel)
     pairs, carrier = split(density, regions, parameters, within)
     _refuse_curved(pairs, parameters, kernel)

@@ -29,21 +29,12 @@ _POINTS = 4
 
 def with_normalizer(model: Model, density: Term, regions: tuple[Region, ...]) -> Model:
     chart = model.ordinary
-    assert (
-        chart and model.statistic and model.carrier and model.sample and model.support is not None
-    )
+    assert chart and model.statistic and model.carrier and model.sample
     kernel = model.kernel(*chart.domain)
     unnormalized = log(model.carrier) + pairing(chart.theta, model.statistic)
     declared = _constant(unnormalized - log(density), regions, kernel)
     try:
-        function, domain = log_normalizer(
-            model.theta,
-            model.statistic,
-            model.carrier,
-            model.sample,
-            model.support,
-            model.constant_conditions,
-        )
+        function, domain = log_normalizer(model)
     except NoRule:
         function, domain = _by_inversion(model, declared)
     wanted = [model.at(condition, chart.theta) for condition in domain]
@@ -61,24 +52,20 @@ def with_normalizer(model: Model, density: Term, regions: tuple[Region, ...]) ->
     proved = [
         refuse_unless(c, "the density is undefined or negative", regions, kernel) for c in needs
     ]
-    is_sound = _check_total(model.at(function, chart.theta), declared, regions, kernel) and all(
-        proved
-    )
+    proved.append(_check_total(model.at(function, chart.theta), declared, regions, kernel))
+    own = tuple(c for c in domain if not c.free.isdisjoint(blocks(model.theta)))
     ranges = textbook_conditions((*chart.domain, *needed), model.constant_conditions)
     return replace(
         model,
         log_normalizer=function,
-        domain=tuple(c for c in domain if not c.free.isdisjoint(blocks(model.theta))),
-        constant_conditions=(
-            *model.constant_conditions,
-            *(c for c in domain if c.free.isdisjoint(blocks(model.theta))),
-        ),
+        domain=own,
+        constant_conditions=(*model.constant_conditions, *(c for c in domain if c not in own)),
         ordinary=replace(
             chart,
             theta=textbook(chart.theta, kernel.domain),
             domain=tuple(c for c in ranges if not c.free.isdisjoint(chart.symbols)),
         ),
-        assumptions=() if is_sound else (phrase("normalization.density"),),
+        assumptions=() if all(proved) else (phrase("normalization.density"),),
     )
 
 

@@ -2,12 +2,14 @@
 
 from collections.abc import Collection, Iterator
 
-from symbolic.conditions import Domain, positive
+from families.support import holds_on
+from symbolic.conditions import Domain, nonnegative, positive
 from symbolic.integration.integral import tidied
-from symbolic.kernel import context
+from symbolic.integration.regions import Region
+from symbolic.kernel import Context, context
 from symbolic.kernel.defined import conditions_of, size_conditions
 from symbolic.terms import Num, Op, Sym, Term, as_integer, is_op, op
-from symbolic.trees import subterms
+from symbolic.trees import sizes_of, subterms
 
 
 def suggested_ranges(
@@ -22,22 +24,29 @@ def suggested_ranges(
     A divisor, the base of a power and the argument of Γ are taken to be positive.
     """
     kernel = context(given).assuming(*size_conditions(density))
-    spoken_of = frozenset[Sym]().union(*(condition.free for condition in given))
+    spoken_of = op("and", *given).free | sizes_of(density.free)
     wanted = [*_of_support(support, sample), *_of_formula(density, density)]
-    wanted += [
-        c for c in _positive_factors(density, density, lone=True) if c.free.isdisjoint(parameters)
-    ]
+    factors = _positive_factors(density, density, lone=True)
+    wanted += (c for c in factors if c.free.isdisjoint(parameters))
     for condition in sorted(dict.fromkeys(wanted), key=lambda c: c.size):
-        is_new = condition.free.isdisjoint(sample) and not condition.free <= spoken_of | _sizes(
-            density
-        )
+        is_new = condition.free.isdisjoint(sample) and not condition.free <= spoken_of
         if is_new and not kernel.holds(condition):
             kernel = kernel.assuming(tidied(condition, kernel))
     return kernel.domain
 
 
-def _sizes(term: Term) -> frozenset[Sym]:
-    return frozenset(s for symbol in term.free for size in symbol.shape for s in size.free)
+def with_positive_factors(density: Term, regions: tuple[Region, ...], kernel: Context) -> Context:
+    """With the symbols that multiply the density positive, if that is what makes it a density."""
+    ranged = op("and", *kernel.domain, *(region.variable for region in regions)).free
+    factors = _positive_factors(density, density, lone=True)
+    narrower = kernel.assuming(*(c for c in factors if c.free.isdisjoint(ranged)))
+    needs = (*conditions_of(density), nonnegative(density))
+
+    def is_density(on: Context) -> bool:
+        return all(holds_on(need, regions, on) for need in needs)
+
+    is_needed = narrower is not kernel and not is_density(kernel) and is_density(narrower)
+    return narrower if is_needed else kernel
 
 
 def _of_support(support: Domain, sample: Collection[Sym]) -> Iterator[Term]:

@@ -39,6 +39,7 @@ def family(density, support, fixed="", ranges=(), **keys):
         ("p*(1 - p)^(x - 1)", "x in positive_integers", "", "x", "1", "log(1 - p)", "0 < p < 1"),
         ("x^(-s)/zeta(s)", "x in positive_integers", "", "log(x)", "1", "-s", "s > 1"),
         ("r*exp(-r*x)", "x >= 0", "", "x", "1", "-r", "r > 0"),
+        ("r*exp(-r*x)/(1 - exp(-r))", "0 < x < 1", "", "x", "1", "-r", "r > 0"),
         ("(theta + 1)*x^theta", "0 < x < 1", "", "log(x)", "1", None, None),
         (NORMAL, "x in reals", "", "(x, x^2)", "1", "(m/s^2, -1/(2*s^2))", "s > 0"),
         (NORMAL, "x in reals", "m", "(x - m)^2", "1", "-1/(2*s^2)", "s > 0"),
@@ -197,3 +198,10 @@ def test_beyond_the_table_the_normalizer_comes_from_the_density():
 def test_refusals(density, support, message):
     with pytest.raises(InputError, match=re.escape(message)):
         family(density, support)
+
+
+def test_a_factor_that_would_make_the_density_negative_is_taken_to_be_positive():
+    model = family("b*exp(b + x - b*exp(x))", "x > 0")
+    assert model.ordinary.domain == read_conditions("b > 0")
+    expected = read("theta - log(-theta)", Scope.of(model.theta))
+    assert model.kernel(*model.domain).equal(model.log_normalizer, expected)

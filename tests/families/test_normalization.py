@@ -10,7 +10,7 @@ from families.model import blocks
 from families.normalization import check_normalized, log_normalizer
 from symbolic.errors import InputError
 from symbolic.reading import Scope, read, read_conditions
-from symbolic.terms import log
+from symbolic.terms import ZERO, log
 
 
 @pytest.mark.parametrize("name", catalog())
@@ -28,9 +28,7 @@ def test_a_wrong_constant_is_refused_with_the_total(name):
 @pytest.mark.parametrize("name", catalog())
 def test_the_catalog_follows_from_statistic_and_carrier_alone(name):
     m = catalog_model(name)
-    found, domain = log_normalizer(
-        m.theta, m.statistic, m.carrier, m.sample, m.support, m.constant_conditions
-    )
+    found, domain = log_normalizer(replace(m, log_normalizer=ZERO, domain=()))
     assert (
         m.kernel(*m.domain).assuming(*m.kernel().undischarged(found)).equal(found, m.log_normalizer)
     )
