@@ -23,7 +23,7 @@ RULES.update(
 
 ENTRYWISE = frozenset(
     {"add", "mul", "div", "pow", "log1p", "expm1", "logaddexp", "xlogy", "xlog1py"}
-    | {"relative_entropy", "scaled_besseli", "scaled_besselk", "alike"}
+    | {"relative_entropy", "scaled_besseli", "log_scaled_besseli", "scaled_besselk", "alike"}
     | FUNCTIONS.keys() - {"logsumexp", "softmax"}
 )
 _SOLVES = {"inverse": "solve", "definite_inverse": "definite_solve"}

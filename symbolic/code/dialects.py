@@ -114,12 +114,13 @@ NUMPY = Dialect(
         "besseli": "special.iv({0}, {1})",
         "besselk": "special.kv({0}, {1})",
         "scaled_besseli": "special.ive({0}, {1})",
+        "log_scaled_besseli": "log_ive({0}, {1})",
         "scaled_besselk": "special.kve({0}, {1})",
         "lambertw": "special.lambertw({0}).real",
         "lambertw_lower": "special.lambertw({0}, -1).real",
         "zeta": "special.zeta({0})",
         "zeta_derivative": "zeta_derivative({0}, {1})",
-        "integral": "integrate.quad_vec(lambda {1}: {0}, {2}, {3}, epsrel=1e-11)[0]",
+        "integral": "integral(lambda {1}: {0}, {2}, {3})",
     },
     _MATH
     | {
@@ -132,7 +133,20 @@ NUMPY = Dialect(
     | {
         "zeta_derivative": """@np.vectorize
 def zeta_derivative(n, s):
-    return float(mpmath.zeta(float(s), derivative=int(n)))"""
+    return float(mpmath.zeta(float(s), derivative=int(n)))""",
+        "integral": '''def integral(integrand, low, high):
+    """Starts from pieces of every scale, lest a narrow peak fall between the nodes."""
+    ends = np.geomspace(1e-6, 1e6, 97)
+    return integrate.quad_vec(integrand, low, high, epsrel=1e-11, points=[*-ends, *ends])[0]''',
+        "log_ive": '''def log_ive(n, x):
+    """log I_n(x) - x. Debye's expansion serves where special.ive is out of range."""
+    scaled, r = special.ive(n, x), np.hypot(n, x)
+    p = (n/r)**2
+    u = (3 - 5*p)/24 + (81 - 462*p + 385*p**2)/(1152*r)
+    u += (30375 - 369603*p + 765765*p**2 - 425425*p**3)/(414720*r**2)
+    with np.errstate(all="ignore"):
+        far = n*n/(r + x) - n*np.arcsinh(n/x) - np.log(2*np.pi*r)/2 + np.log1p(u/r)
+        return np.where(scaled > 1e-280, np.log(scaled), far)''',
     },
 )
 
@@ -189,6 +203,7 @@ JAVASCRIPT = Dialect(
         for head in heads.split()
     }
     | {head: _ARRAYS[head] for head in ("log1p", "expm1", "gt", "ge", "lt", "le", "ne")}
+    | {"log_scaled_besseli": "Math.log(special.scaled_besseli({0}, {1}))"}
     | {"and": "{p0} && {p1}", "or": "{p0} || {p1}", "vector": "[{0}]", "matrix": "[{0}]"},
 )
 """For terms written out in scalars. `special` is the object that special.js defines."""

@@ -7,6 +7,7 @@ import keyword
 import linecache
 import re
 import textwrap
+import weakref
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
@@ -16,28 +17,30 @@ from typing import Any
 
 from symbolic.code import Function, Removable
 from symbolic.code.arrays import size_from, vectorised
-from symbolic.code.dialects import DIALECTS, JAVASCRIPT, NUMPY, TORCH, Dialect
+from symbolic.code.dialects import DIALECTS, JAVASCRIPT, TORCH, Dialect
 from symbolic.code.printers import Writer
 from symbolic.code.stable import stable
 from symbolic.conditions import Domain
 from symbolic.kernel.explicit import explicit, folded
 from symbolic.notation import Notation
 from symbolic.shapes import shape
-from symbolic.terms import BINDERS, ZERO, Num, Op, Sym, Term, is_op, op, parts
-from symbolic.trees import free_symbols, has_head, subterms
+from symbolic.terms import BINDERS, MINUS_ONE, ZERO, Num, Op, Sym, Term, is_op, op, parts
+from symbolic.trees import calls, free_symbols, has_head, subterms
 
 _WIDTH, _SHORT = 80, 4
 _IDENTIFIER = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
 _RESERVED = frozenset(
-    {*keyword.kwlist, "like", "map", "sum", "range", "float", "int", "dict", "formula", "abs"}
+    {*keyword.kwlist, "like", "sum", "range", "float", "int", "dict", "formula", "abs"}
     | {name for d in DIALECTS.values() for name in (*d.imports, *d.helpers)}
 )
+_SERIAL = count(1)
 _CHEAP = ("add", "mul", "div", "pow", "index", "part", "column", "transpose")
 
 
 def _arguments(function: Function) -> list[Sym]:
     symbols = dict.fromkeys((*function.parameters, *free_symbols(function.term)))
-    return [symbol for symbol in symbols if symbol not in _sizes(symbols)]
+    sizes = _sizes(symbols)
+    return [symbol for symbol in symbols if symbol not in sizes]
 
 
 def _sizes(symbols: Iterable[Sym]) -> dict[Sym, tuple[Sym, int, Term]]:
@@ -75,6 +78,7 @@ def _shared(term: Term, bound: set[Term]) -> list[Term]:
         and node.free
         and node.free.isdisjoint(bound)
         and (node.size > 5 or node.head not in _CHEAP)
+        and node.args[:-1] != (MINUS_ONE,)
     )
     return sorted(found, key=lambda node: node.size)
 
@@ -131,10 +135,12 @@ def _uniform(term: Term) -> Term:
     return term
 
 
-def _definition(function: Function, dialect: Dialect, name: str) -> str:
+def definition(function: Function, library: str) -> str:
+    """The `def` alone. Raises `Unsupported` for what the library can't compute."""
+    name, dialect = _identifier(function.name, dir(builtins)), DIALECTS[library]
     term = vectorised(stable(_uniform(function.term), function.domain))
     arguments = _arguments(function)
-    loops = [node for node in subterms(term) if isinstance(node, Op) and node.head in BINDERS]
+    loops = list(calls(term, *BINDERS))
     bound, sizes = {loop.args[1] for loop in loops}, _sizes(arguments)
     names: dict[Term, str] = {}
     for symbol in (*arguments, *sizes, *(loop.args[1] for loop in loops)):
@@ -152,7 +158,7 @@ def _definition(function: Function, dialect: Dialect, name: str) -> str:
     whole = (s for s in arguments[1:] if s not in plain and op("integer", s) in function.domain)
     if dialect is TORCH:
         steps[:0] = (f"{names[s]} = torch.as_tensor({names[s]}, **like)" for s in whole)
-    opening = list(_conversion(arrays, dialect, "**like" in "".join(steps)))
+    opening = _conversion(arrays, dialect, "**like" in "".join(steps))
     for size, (symbol, axis, more) in sizes.items():
         if re.search(rf"\b{names[size]}\b", "\n".join(steps)):
             offset = "" if more is ZERO else f" + {more}"
@@ -167,15 +173,18 @@ def _across(steps: list[str], removable: Removable, names: dict[Term, str]) -> l
     offset = f" - {removable.point}" if removable.point else ""
     arguments, pairs, tests = list[str](), list[str](), list[str]()
     for number, group in enumerate(removable.groups, 1):
-        own = [names[symbol] for symbol in group]
         near = _identifier(f"near_{number}", names.values())
-        each = (f"(abs({name}{offset}) < {removable.step / 2})" for name in own)
+        each = (f"({_distance(s, names[s] + offset)} < {removable.step / 2})" for s in group)
         tests.append(f"{near} = {' & '.join(each)}")
-        arguments += own
-        pairs += (f"({name}, {near})" for name in own)
+        arguments += (names[symbol] for symbol in group)
+        pairs += (f"({names[s]}, {near}{'[..., None]' * len(s.shape)})" for s in group)
     inner = textwrap.indent("\n".join(steps), "    ")
     call = f"return across(formula, {removable.step}, {', '.join(pairs)})"
     return ["", f"def formula({', '.join(arguments)}):", inner, "", *tests, call]
+
+
+def _distance(symbol: Sym, offset: str) -> str:
+    return f"abs({offset})" + ".sum(-1)" * len(symbol.shape)
 
 
 def _counts(term: Term) -> Iterator[Sym]:
@@ -190,23 +199,18 @@ def _counts(term: Term) -> Iterator[Sym]:
                 yield from size.free
 
 
-def _conversion(arrays: list[str], dialect: Dialect, makes_tensors: bool) -> Iterator[str]:
-    if dialect is TORCH:
-        if makes_tensors:
-            like = f"dtype={arrays[0]}.dtype, device={arrays[0]}.device" if arrays else ""
-            yield f"like = dict({like})"
-    elif len(arrays) == 1:
-        yield f"{arrays[0]} = {dialect.module}.asarray({arrays[0]})"
-    elif arrays:
-        listed = ", ".join(arrays)
-        opening, closing = ("\n    ", "\n") if 2 * len(listed) + 20 > _WIDTH else ("", "")
-        yield f"{listed} = map({opening}{dialect.module}.asarray, ({listed}){closing})"
+def _conversion(arrays: list[str], dialect: Dialect, makes_tensors: bool) -> list[str]:
+    """Arrays of whole numbers would overflow without a word."""
+    if dialect is not TORCH:
+        return [f"{name} = {dialect.module}.asarray({name}, dtype=float)" for name in arrays]
+    like = f"dtype={arrays[0]}.dtype, device={arrays[0]}.device" if arrays else ""
+    return [f"like = dict({like})"] if makes_tensors else []
 
 
 def _docstring(function: Function, names: dict[Term, str]) -> list[str]:
     def side(length: Term) -> str:
         found = size_from(length)
-        if isinstance(length, Num) or not found or found[0] not in names:
+        if not found:
             return str(length) if isinstance(length, Num) else "n"
         return names[found[0]] + ("" if found[1] is ZERO else f" - {found[1]}")
 
@@ -217,12 +221,6 @@ def _docstring(function: Function, names: dict[Term, str]) -> list[str]:
     if len(said) < 2:
         return [f'"""{line}"""' for line in said]
     return [f'"""{said[0]}', "", said[1], '"""']
-
-
-def definition(function: Function, library: str) -> str:
-    """The `def` alone. Raises `Unsupported` for what the library can't compute."""
-    name = _identifier(function.name, dir(builtins))
-    return _definition(function, DIALECTS[library], name)
 
 
 def module(definitions: Sequence[str], library: str) -> str:
@@ -242,12 +240,12 @@ def module(definitions: Sequence[str], library: str) -> str:
 @lru_cache(maxsize=256)
 def compiled(function: Function) -> Callable[..., Any]:
     """The NumPy function. What runs is the printed source, and `inspect.getsource` shows it."""
-    name = _identifier(function.name, dir(builtins))
-    text = module([_definition(function, NUMPY, name)], "numpy")
-    file, scope = f"<generated {name} {hash(text):x}>", dict[str, Any]()
+    text = module([definition(function, "numpy")], "numpy")
+    file, scope = f"<generated {next(_SERIAL)}>", dict[str, Any]()
     linecache.cache[file] = (len(text), None, text.splitlines(keepends=True), file)
     exec(compile(text, file, "exec"), scope)
-    made: Callable[..., Any] = scope[name]
+    made: Callable[..., Any] = scope[_identifier(function.name, dir(builtins))]
+    weakref.finalize(made, linecache.cache.pop, file, None)
     return made
 
 

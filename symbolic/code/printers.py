@@ -19,7 +19,7 @@ from symbolic.errors import Unsupported
 from symbolic.functions import FUNCTIONS
 from symbolic.shapes import shape
 from symbolic.sympy_bridge import to_sympy
-from symbolic.terms import HALF, MINUS_ONE, ONE, Num, Op, Sym, Term, as_integer, exp, op, parts
+from symbolic.terms import MINUS_ONE, ONE, Num, Op, Sym, Term, as_integer, exp, op, parts
 from symbolic.trees import has_head, subterms
 
 _ELEMENTARY = (
@@ -119,11 +119,9 @@ class Writer:
                 return sympy.Add(*(self._spread(s, rank) for s in summands), evaluate=False)
             case "mul" | "div", _:
                 return self._fraction(term, rank)
-            case "pow", (base, exponent) if exponent is not HALF:
+            case "pow", (base, exponent):
                 sides = self._spread(base, rank), self._spread(exponent, rank)
                 return sympy.Pow(*sides, evaluate=False)
-            case "pow", (base, _):
-                return named(op("sqrt", base))
             case head, (x,) if self.dialect is TORCH and head in _IN_MATH and self._is_number(x):
                 return Call(sympy.Symbol(f"math.{_IN_MATH[head]}({{0}})"), named(x))
             case head, (x,) if head in _ELEMENTARY:
@@ -147,8 +145,6 @@ class Writer:
                 return self._call(head, named(tensor), named(shape(tensor)[0]))
             case "sum" | "product" | "each" | "integral", _:
                 return self._loop(term, rank)
-            case "identity" | "ones" as head, (size,):
-                return self._call(head, named(size))
             case "root" | "apply" | "expectation", _:
                 raise Unsupported("it holds a function that has no closed form")
         return self._function(term, rank)

@@ -41,7 +41,7 @@ from symbolic.terms import (
     parts,
     power,
 )
-from symbolic.trees import has_head, rewrite
+from symbolic.trees import calls, has_head, replaced, rewrite
 
 Scale: TypeAlias = dict[Term, Fraction]
 
@@ -49,11 +49,28 @@ _BY_DEFINITION = (
     *("cot", "sec", "csc", "coth", "sech", "csch", "logit", "factorial"),
     *("multigamma", "multidigamma", "multitrigamma"),
 )
+_HIGH_ORDER = 10
 _LOG_BETA = ("Beta", "choose")
 
 
 def stable(term: Term, domain: Domain = ()) -> Term:
-    return _Stabiliser(domain, frozenset()).stable(rewrite(term, _plainer))
+    found = _Stabiliser(domain, frozenset()).stable(rewrite(term, _plainer))
+    return rewrite(replaced(found, dict(_vanishing_logs(found))), _with_roots)
+
+
+def _with_roots(node: Term) -> Term:
+    match node:
+        case Op("pow", (base, exponent)) if exponent is HALF:
+            return op("sqrt", base)
+    return node
+
+
+def _vanishing_logs(term: Term) -> Iterator[tuple[Term, Term]]:
+    """log(1 − eˣ) rounds to 0 from x = −37 on, which matters in a divisor or a logarithm."""
+    for node in calls(term, "div", "log"):
+        for inner in calls(node.args[-1], "log"):
+            if is_op(negated := -inner.args[0], "expm1"):
+                yield inner, -op("log1p", exp(*parts(negated, "expm1")) / inner.args[0])
 
 
 def _plainer(node: Term) -> Term:
@@ -240,7 +257,7 @@ class _Stabiliser:
         if len(large) > 1 or is_share:
             return self.split(term).over({})
         arguments = tuple(map(self.stable, term.args))
-        return _with_xlogy(arguments) if term.head == "mul" else Op("div", arguments)
+        return _with_xlogy(arguments, self.indices) if term.head == "mul" else Op("div", arguments)
 
     def _split(self, term: Term) -> _Split:
         spend()
@@ -271,7 +288,11 @@ class _Stabiliser:
                 return _Split(factor, _linear(op("logaddexp", x, -x)))
             case Op("besseli", (order, argument)):
                 x = self.stable(argument)
-                size = x if is_op(x, "sqrt") or self.proves(positive(argument)) else op("abs", x)
+                is_positive = is_op(x, "sqrt") or self.proves(positive(argument))
+                may_underflow = not (isinstance(order, Num) and order.value < _HIGH_ORDER)
+                if is_positive and may_underflow and self.proves(positive(order + 1)):
+                    return _Split(ONE, _linear(op("log_scaled_besseli", order, x) + x))
+                size = x if is_positive else op("abs", x)
                 return _Split(op("scaled_besseli", order, x), _linear(size))
             case Op("besselk", (order, argument)):
                 x = self.stable(argument)
@@ -340,15 +361,16 @@ def _with_expm1(summands: tuple[Term, ...]) -> Term:
     return Op("add", summands)
 
 
-def _is_weight(term: Term) -> bool:
-    """η or 1 − η: what may be zero where a logarithm is infinite."""
+def _is_weight(term: Term, indices: frozenset[Term]) -> bool:
+    """η, 1 − η or n − i: what may be zero where a logarithm is infinite."""
     atoms = [atom for atom in _linear(term) if atom is not ONE]
-    return len(atoms) == 1 and (isinstance(atoms[0], Sym) or is_op(atoms[0], "index"))
+    is_plain = len(atoms) == 1 and (isinstance(atoms[0], Sym) or is_op(atoms[0], "index"))
+    return is_plain or not indices.isdisjoint(atoms)
 
 
-def _with_xlogy(factors: tuple[Term, ...]) -> Term:
+def _with_xlogy(factors: tuple[Term, ...], indices: frozenset[Term]) -> Term:
     logs = [f for f in factors if isinstance(f, Op) and f.head in ("log", "log1p") and f.free]
-    weights = list(filter(_is_weight, factors))
+    weights = [factor for factor in factors if _is_weight(factor, indices)]
     if len(logs) != 1 or not weights:
         return mul(*factors)
     argument = logs[0].args[0]

@@ -6,10 +6,12 @@ import math
 import shutil
 import subprocess
 
+import mpmath
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import stats
 
 import expfam
 from symbolic.code import Function
@@ -225,3 +227,52 @@ def test_both_members_and_two_parameters_may_be_at_a_removable_singularity():
     assert kl(0.5, [0.5, 0.75]) == pytest.approx(expected, abs=1e-10)
     fisher = expfam.family("von_mises").fisher.in_terms_of("theta").function()
     assert fisher(0, 0) == pytest.approx(np.eye(2) / 2, abs=1e-9)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("size", [2, 3, 768])
+@pytest.mark.parametrize("length", [0, 1e-9, 0.004, 50, 3000])
+def test_a_vector_at_its_removable_singularity_and_in_many_dimensions(size, length):
+    family, theta = expfam.family("von_mises_fisher"), length * np.eye(size)[0]
+    mean, fisher, entropy = (
+        result.in_terms_of("theta").function()(theta)
+        for result in (family.eta, family.fisher, family.entropy)
+    )
+    with mpmath.workdps(60):
+        k, order = mpmath.mpf(length or 1e-20), size / 2 - 1
+        bessel = mpmath.besseli(order, k)
+        ratio = mpmath.besseli(order + 1, k) / bessel
+        log_normalizer = mpmath.log((2 * mpmath.pi) ** (order + 1) * bessel / k**order)
+        expected = ratio, 1 - ratio**2 - (size - 1) * ratio / k, log_normalizer - k * ratio
+    assert [mean[0], fisher[0, 0], entropy] == pytest.approx([*map(float, expected)], abs=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("family", "arguments", "law"),
+    [
+        ("inverse_gaussian", (0.01, 100), stats.invgauss(1e-4, scale=100)),
+        ("inverse_gaussian", (100, 0.01), stats.invgauss(1e4, scale=0.01)),
+        ("binomial", (1, 5), stats.binom(5, 1)),
+        ("binomial", (0.5, 5000), stats.binom(5000, 0.5)),
+        ("poisson", (800,), stats.poisson(800)),
+        ("gamma", (1e-8, 1e8), stats.gamma(1e-8, scale=1e-8)),
+        ("beta", (1e7, 0.1), stats.beta(1e7, 0.1)),
+        ("dirichlet", (np.full(1000, 1e-3),), stats.dirichlet(np.full(1000, 1e-3))),
+        ("wishart", (500, 1e-3 * np.eye(300)), stats.wishart(500, 1e-3 * np.eye(300))),
+    ],
+)
+def test_entropies_agree_with_scipy_at_extreme_arguments(family, arguments, law):
+    entropy = expfam.family(family).entropy.in_terms_of("ordinary").function()
+    assert entropy(*arguments) == pytest.approx(law.entropy(), rel=1e-6)
+
+
+def test_a_divisor_that_is_a_tiny_logarithm_keeps_its_digits():
+    mean = expfam.family("logarithmic").eta.in_terms_of("theta").function()
+    thetas = np.array([-100, -40, -1, -1e-3])
+    assert mean(thetas) == pytest.approx(
+        np.exp(thetas) / np.expm1(thetas) / np.log1p(-np.exp(thetas))
+    )
+
+
+def test_whole_numbers_do_not_overflow():
+    assert compiled(Function("f", A**30 + A**B))(10, -2) == pytest.approx(1e30)
