@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from expfam.colouring.letters import Alphabet, letters
-from expfam.colouring.painting import painted
+from expfam.colouring.letters import COLOURS, Alphabet, letters
+from expfam.colouring.painting import Edit, edited, edits_of, takes_colour
 from expfam.documents.legend import legend, legend_table
 from expfam.style import Options
 from families.lookup import generic
@@ -23,11 +23,11 @@ from symbolic.shapes import shape
 
 _DELIMITED = re.compile(r"\$|(?<!\\)\\[(\[]|\\begin\{(?:equation|align|gather|multline)\*?\}")
 _MARK = "The legend, by expfam colour"
-_OUR_LEGEND = re.compile(
-    rf"\n(?:% {_MARK}\n.*?\\\]\n(?:\\end\{{frame\}}\n)?|<!-- {_MARK} -->\n.*?\n\$\$\n.*?\n\$\$\n)"
-    r"|\n\n\\begin\{array\}\{ll\}(?:(?!\n\n).)*\\text\{(?:(?!\n\n).)*\\end\{array\}\s*\Z",
-    re.DOTALL,
-)
+_OUR_LEGEND = {
+    "tex": rf"\n% {_MARK}\n.*?\\\]\n(?:\\end\{{frame\}}\n)?",
+    "markdown": rf"\n<!-- {_MARK} -->\n.*?\n\$\$\n.*?\n\$\$\n",
+    "formula": r"\n\n\\begin\{array\}\{ll\}(?=.*\\text\{)(?:(?!\n\n).)*\\end\{array\}\s*\Z",
+}
 _BEGIN = re.compile(r"^[ \t]*\\begin\{document\}", re.MULTILINE)
 _END = re.compile(r"^[ \t]*\\end\{document\}", re.MULTILINE)
 
@@ -37,7 +37,7 @@ def colour_text(
 ) -> str:
     """`kind` is tex, markdown, or formula for a text that is mathematics unless it marks some."""
     if with_legend:
-        text = _OUR_LEGEND.sub("", text)
+        text = re.sub(_OUR_LEGEND[kind], "", text, count=1, flags=re.DOTALL)
     source = Source(path or Path("formula"), text)
     coloured, roles = _coloured(source, kind, context, options)
     table = _legend(roles, options) if with_legend else ""
@@ -72,29 +72,26 @@ def _coloured(
     source: Source, kind: str, context: Context, options: Options
 ) -> tuple[str, list[str]]:
     """The text, and the roles that it uses. Its `notation` comments hold as they do in checking."""
-    formulas: list[tuple[Formula, Alphabet]] = []
+    edits, roles = list[Edit](), dict[str, None]()
     for item in _items(source, kind):
         if isinstance(item, Directive) and item.key in ("family", "notation"):
             context = context.obeying(item, 0)
-        elif isinstance(item, Formula) and item.source.path == source.path:
-            formulas.append((item, _alphabet(context.setting)))
-    used = (
-        letter.role
-        for formula, known in formulas
-        for letter in letters(_uncoloured(formula), known)
-    )
-    roles = [role for role in dict.fromkeys(used) if role not in ("t", "h")]
-    return painted(source, formulas, options), roles
+        elif isinstance(item, Formula) and item.source.path == source.path and takes_colour(item):
+            known = _alphabet(context.setting)
+            edits += edits_of(source, item, known, options)
+            roles |= {letter.role: None for letter in letters(_uncoloured(item), known)}
+    return edited(source.text, edits), [role for role in roles if role not in ("t", "h")]
 
 
 def _uncoloured(formula: Formula) -> Tokens:
-    stream = Stream(formula.tokens)
-    kept = []
+    stream, kept = Stream(formula.tokens), Tokens()
+    are_colours: list[bool] = []  # of the groups that are open
     for token in stream:
-        if token.text in (r"\textcolor", r"\mathcolor"):
-            stream.option(), stream.argument()
-            stream.push(stream.argument())
-        else:
+        if token.text in COLOURS:
+            stream.drop_argument()
+            are_colours += [True] * stream.take("{")
+        elif token.text != "}" or not (are_colours and are_colours.pop()):
+            are_colours += [False] * (token.text == "{")
             kept.append(token)
     return kept
 

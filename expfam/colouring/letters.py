@@ -5,38 +5,21 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import accumulate, takewhile
 
 from families.notations import ROLE_SYMBOLS
-from proofs.manuscripts.layout import RELATIONS, TEXTS
+from proofs.manuscripts.layout import TEXTS
 from proofs.manuscripts.sources import Token, Tokens
-from proofs.manuscripts.tokens import Stream, environment_of, is_blank, text_of
+from proofs.manuscripts.tex import INTERTEXTS
+from proofs.manuscripts.tokens import Stream, commands, environment_of, is_blank, text_of
 from symbolic.notation import Notation
 from symbolic.reading import alphabet
 
-_COLOURS = (r"\textcolor", r"\mathcolor")
-_OPAQUE = frozenset(
-    [
-        r"\label",
-        r"\tag",
-        r"\ref",
-        r"\eqref",
-        r"\cite",
-        r"\hspace",
-        r"\vspace",
-        r"\mspace",
-        r"\phantom",
-        r"\vphantom",
-        r"\hphantom",
-        r"\intertext",
-        r"\shortintertext",
-        r"\mathbb",
-        r"\mathfrak",
-        r"\mathtt",
-        r"\texttt",
-        r"\textsc",
-        r"\si",
-        r"\unit",
-    ]
+COLOURS = commands("textcolor mathcolor")
+_CLOSED = COLOURS | commands("raisebox scalebox rotatebox colorbox parbox")
+_OPAQUE = INTERTEXTS | commands(
+    """label tag ref eqref cref Cref cite hspace vspace mspace phantom vphantom hphantom mathbb
+    mathfrak mathtt texttt textsc si unit hbox fbox"""
 )
 _UPRIGHT = frozenset(name for name, style in alphabet.STYLES.items() if style == "upright")
 _BOLD = frozenset(name for name, style in alphabet.STYLES.items() if style == "bold")
@@ -84,15 +67,15 @@ def letters(tokens: Tokens, known: Alphabet) -> Iterator[Letter]:
     foreign: list[bool] = []
     for token in stream:
         text, taken = token.text, [token]
-        if text in _COLOURS:
-            stream.option(), stream.argument(), stream.argument()
+        if text in _CLOSED:
+            stream.drop_argument(), stream.argument()
         elif text == r"\color":
             stream.until("}")
             del foreign[-1:]
         elif text == r"\\" and stream.peek() == "[":
             stream.option()
         elif text in _OPAQUE or environment_of(token) in ("array", "IEEEeqnarray"):
-            stream.take("*"), stream.option(), stream.argument()
+            stream.drop_argument()
         elif text in _UPRIGHT or text in TEXTS or text in (*_BOLD, r"\mathcal", r"\mathscr"):
             taken = _with_argument(token, stream)
             yield from _styled(taken, stream, passed, known)
@@ -102,10 +85,10 @@ def letters(tokens: Tokens, known: Alphabet) -> Iterator[Letter]:
             foreign.append(is_unknown or any(foreign[-1:]))
         elif text == "}":
             del foreign[-1:]
-        elif text == "K" and stream.peek() == "L" and "KL" in known.roles_of("KL"):
+        elif text == "K" and stream.peek() == "L":
             taken += stream.argument()
             yield Letter("KL", taken)
-        elif not (text.isascii() and text.isalpha() and (any(foreign) or _in_word(passed, stream))):
+        elif not (_is_latin(token) and (any(foreign[-1:]) or _in_word(passed, stream))):
             yield from _named(_name_of(text), taken, stream, passed, known)
         passed += taken
 
@@ -115,16 +98,15 @@ def _name_of(text: str) -> str:
     return alphabet.VARIANTS.get(name, name)
 
 
+def _is_latin(token: Token) -> bool:
+    return token.text.isascii() and token.text.isalpha()
+
+
 def _in_word(passed: Tokens, stream: Stream) -> bool:
     """Whether the letter is part of a word such as `prior`, or of a length such as `2pt`."""
-    before = re.search(
-        r"[A-Za-z]*$", "".join(t.text[-1:] * (len(t.text) == 1) or " " for t in passed[-3:])
-    )
-    after = re.match(
-        r"[A-Za-z]*", "".join(t.text * (len(t.text) == 1) or " " for t in stream.ahead(3))
-    )
-    around = len(before[0] if before else "") + len(after[0] if after else "")
-    is_call = around == 2 and any(t.text == "(" for t in stream.ahead(1))
+    before = len([*takewhile(_is_latin, reversed(passed[-3:]))])
+    around = before + len([*takewhile(_is_latin, stream.ahead(3))])
+    is_call = around == 2 and stream.peek() == "("
     is_length = stream.peek() == "t" and bool(passed) and passed[-1].text.isdigit()
     is_exp = text_of(passed[-2:]) == "ex"
     return (around >= 2 and not is_call) or is_length or is_exp
@@ -141,13 +123,14 @@ def _with_argument(command: Token, stream: Stream) -> Tokens:
 
 
 def _styled(taken: Tokens, stream: Stream, passed: Tokens, known: Alphabet) -> Iterator[Letter]:
-    """A font goes inside the colour with its letter."""
+    """A font goes inside the colour with its letter, as `\\bm` can hold no colour."""
     font, inside = taken[0].text, [t for t in taken[1:] if t.text not in ("{", "}", " ", r"\,")]
     name = _name_of("".join(token.text for token in inside))
-    if name == "KL" or (font in _BOLD and len(inside) == 1):
+    bare = [token.text for token in inside if token.text not in alphabet.MARKS]
+    if font in _BOLD and bare and (len(bare) == 1 or bare[1] in ("_", "^")):
+        yield from _named(_name_of(bare[0]), taken, stream, passed, known)
+    elif name == "KL":
         yield from _named(name, taken, stream, passed, known)
-    elif font in _BOLD:
-        yield from letters(taken[1:], known)
     elif font not in TEXTS and "I" in known.roles_of(name):
         yield from _named(name, taken, stream, passed, known)
 
@@ -159,24 +142,26 @@ def _named(
     if not roles and name not in ("D", "KL"):
         return
     following = stream.ahead(_AHEAD)
-    after = "".join(token.text for token in following).lstrip()
+    written = "".join(token.text for token in following)
+    after = written.lstrip()
     before = [token.text for token in passed[-6:] if token.text not in (" ", "{")]
-    is_whole = before[-1:] in ([], ["&"], [r"\\"]) or before[-1] in RELATIONS
     if name == "KL" or (name == "D" and _DIVERGENCE.match(after)):
         yield Letter("KL", taken)
     elif "F" in roles and before[-2:] not in ([r"\|", "_"], [r"\rVert", "_"], [r"\Vert", "_"]):
         star = _STAR.match(after) if known.has_starred_conjugate else None
-        while star and "".join(t.text for t in taken[1:]).lstrip() != star[0] and following:
-            taken = [*taken, following.pop(0)]
+        if star:
+            lengths = accumulate(len(token.text) for token in following)
+            end = len(written) - len(after) + star.end()
+            taken = [*taken, *(t for t, n in zip(following, lengths, strict=True) if n <= end)]
         is_late = known.has_starred_conjugate and re.match(rf"_{_SCRIPT}\^\{{?(?:\*|\\ast)", after)
         yield Letter("F*" if star or is_late else "F", taken)
     elif "B" in roles:
-        yield from [Letter("B", taken)] * bool(_BREGMAN.match(after) or not (after or before))
+        if _BREGMAN.match(after) or not (after or before):
+            yield Letter("B", taken)
     elif "I" in roles:
         is_alone = not before and (not after or after[0] in "=&")
         is_own = name != "I" or taken[0].text == r"\mathcal"
-        yield from [Letter("I", taken)] * bool(
-            _FISHER.match(after) or (is_whole and is_alone) or is_own
-        )
+        if _FISHER.match(after) or is_alone or is_own:
+            yield Letter("I", taken)
     elif roles and "F" not in roles and (name not in known.numbers or re.match(_CALL, after)):
         yield Letter(roles[0], taken)

@@ -24,7 +24,8 @@ READING = [
     r"\textcolor{#7d8a3a}{F}(\textcolor{#3b7de0}{\theta}) \end{aligned}",
 ]
 ARTICLE = r"""\documentclass{article}
-\usepackage{amsmath,bm}
+\usepackage{amsmath,array,bm,hyperref,tikz}
+\usetikzlibrary{calc}
 \newcommand{\bt}{\bm{\theta}}
 \newcommand{\KL}[2]{\mathrm{KL}(#1 \| #2)}
 \DeclareMathOperator{\Div}{KL}
@@ -32,6 +33,10 @@ ARTICLE = r"""\documentclass{article}
 For p and F, % $\theta$
 \verb|$\theta$| and $e^\theta + \hat\eta_1 + \frac1\theta + \bt^\top\eta$ \label{F}
 \begin{itemize} \item[$\theta$] $\sqrt[p]{2}$ \end{itemize}
+\section{On $\theta$}
+\tikz{\coordinate (p) at (0,0); \draw (p) -- ($(p)+(1,1)$);}
+\begin{tabular}{>{$}p{1cm}<{$}} a \end{tabular}
+$\sqrt[3]\theta \xrightarrow[p]{} \raisebox{1pt}{F} \bm{\hat\theta} \bm{\eta_1} \bm{x + p}$
 \begin{align}
   \KL{p_\theta}{q} &= \Div(p, q) + {F^*}'(\eta) \label{eq:p} \\[2pt]
   I(\theta) &= \begin{array}{p{1cm}} a \end{array} \quad \text{for p}
@@ -61,6 +66,7 @@ def test_the_first_reading_is_coloured_as_it_was(display):
         (r"\exp(\beta) + \text{F of p} + \mathrm{prior} + \sup x + exp(x)", []),
         (r"B(a, b) + I_d + I_0(\kappa) + \|A\|_F + I(X; Y) + \mathcal F", []),
         (r"\boldsymbol{\theta}_1 + F^{\ast}(\eta)", [r"\boldsymbol{\theta}", r"F^{\ast}", r"\eta"]),
+        (r"\mathbf{F}^* + x + \eta", [r"\mathbf{F}^*", r"\eta"]),
         (r"D_{KL}(p) + \mathcal{I}(θ)", ["D", "KL", "p", r"\mathcal{I}", "θ"]),
         (r"\unknown{p}{\theta} {\color{red} \eta} F", [r"\theta", "F"]),
     ],
@@ -113,3 +119,9 @@ def test_a_formula_gets_its_legend_once():
     assert "Bregman" in once
     assert "Fisher" not in once
     assert katex(once, legend=True) == once
+
+
+def test_the_authors_own_table_is_not_taken_for_a_legend(tmp_path):
+    text = "$\\eta$\n\n\\begin{array}{ll} a & \\text{b} \\end{array}\n"
+    (path := tmp_path / "a.tex").write_text(text)
+    assert r"a & \text{b}" in expfam.colour(path, legend=True)
