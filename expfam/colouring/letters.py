@@ -68,7 +68,8 @@ def letters(tokens: Tokens, known: Alphabet) -> Iterator[Letter]:
     for token in stream:
         text, taken = token.text, [token]
         if text in _CLOSED:
-            stream.drop_argument(), stream.argument()
+            stream.drop_argument()
+            stream.argument()
         elif text == r"\color":
             stream.until("}")
             del foreign[-1:]
@@ -126,12 +127,10 @@ def _styled(taken: Tokens, stream: Stream, passed: Tokens, known: Alphabet) -> I
     """A font goes inside the colour with its letter, as `\\bm` can hold no colour."""
     font, inside = taken[0].text, [t for t in taken[1:] if t.text not in ("{", "}", " ", r"\,")]
     name = _name_of("".join(token.text for token in inside))
-    bare = [token.text for token in inside if token.text not in alphabet.MARKS]
-    if font in _BOLD and bare and (len(bare) == 1 or bare[1] in ("_", "^")):
-        yield from _named(_name_of(bare[0]), taken, stream, passed, known)
-    elif name == "KL":
-        yield from _named(name, taken, stream, passed, known)
-    elif font not in TEXTS and "I" in known.roles_of(name):
+    first, *rest = [t.text for t in inside if t.text not in alphabet.MARKS] or [""]
+    if font in _BOLD and (not rest or (rest[0] == "_" and len(rest) == 2)):
+        yield from _named(_name_of(first), taken, stream, passed, known)
+    elif name == "KL" or (font not in TEXTS and "I" in known.roles_of(name)):
         yield from _named(name, taken, stream, passed, known)
 
 
