@@ -24,6 +24,21 @@ _ANALYSIS = (
         "log x − 1/x < ψ(x) < log x − 1/(2x).",
     ),
     (
+        "the root test",
+        "A series converges if its terms are at most a power of k times exp(A k log k + B k), with "
+        "A < 0, or A = 0 and B < 0. By Stirling's formula Γ(ak + b) has A = a and B = a log a − a.",
+    ),
+    (
+        "induction",
+        "A sum or product up to m is the one up to m − 1 and its last term, and what holds at the "
+        "least m and passes from m to m + 1 holds at all.",
+    ),
+    (
+        "monotonicity",
+        "A continuous function rises with a variable on an interval inside which its derivative by "
+        "that variable is positive.",
+    ),
+    (
         "convexity of Θ",
         "A weighted mean of two points of Θ lies in Θ, and ∫ pᵃ q¹⁻ᵃ ≤ 1 is convex in 0 ≤ a ≤ 1.",
     ),

@@ -23,6 +23,7 @@ AXIOMS = (
     Axiom("exp and log are inverse", "exp(log(x)) = log(exp(x))", "x > 0"),
     Axiom("power of a positive base", "x^y = exp(y*log(x))", "x > 0"),
     Axiom("root of a product", "(x*y)^(1/3) = abs(x)^(1/3)*abs(y)^(1/3)", "x*y > 0"),
+    Axiom("whole powers", "(x*y)^(k + 1) = x^k*y^k*x*y", "k in naturals"),
     Axiom("exp keeps order", "exp(x) > 1", "x > 0"),
     Axiom("tangent of exp", "exp(x) > 1 + x", "x != 0"),
     Axiom("tangents of log", "1 - 1/x < log(x) < x - 1", "x > 0, x != 1"),
@@ -33,6 +34,7 @@ AXIOMS = (
     Axiom(
         "sines of simple angles", "sin(pi/6) + sin(pi/4) + sin(pi/3) = (1 + sqrt(2) + sqrt(3))/2"
     ),
+    Axiom("whole half turns", "cos(k*pi) + sin(k*pi) = (-1)^k", "k integer"),
     Axiom("sign of the sine", "sin(x) > 0", "0 < x < pi"),
     Axiom("sign of the cosine", "cos(x) > 0", "-pi/2 < x < pi/2"),
     Axiom("branch of arcsin", "asin(sin(x)) = x", "-pi/2 <= x <= pi/2"),

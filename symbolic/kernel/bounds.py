@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 
 from symbolic.conditions import TRUE, nonnegative, nonzero, positive
 from symbolic.kernel import forms, matrices
+from symbolic.kernel.defined import conditions_of
 from symbolic.kernel.sign import Sign, plus, sign_of, times
 from symbolic.shapes import shape
-from symbolic.terms import ONE, PI, Num, Op, Operand, Sym, Term, as_integer, exp, log, op
-from symbolic.trees import substitute
+from symbolic.terms import ONE, PI, Num, Op, Operand, Sym, Term, as_integer, by_order, exp, log, op
+from symbolic.trees import calls, substitute
 
 if TYPE_CHECKING:
     from symbolic.kernel.normal import Normalizer
@@ -118,17 +119,23 @@ def _between(low: Term | int, x: Term, high: Term | int) -> Term:
 
 
 def shares(n: Normalizer, total: Term, beside: Term) -> Iterator[Term]:
-    """A sum of terms that are never negative is at least each: those at the entries in `beside`."""
+    """A sum of terms that are never negative is at least each, and at most a longer sum.
+
+    The terms are those at the indices in `beside`, and the longer sum is over all entries.
+    """
     match total:
         case Op("sum", (body, Sym() as variable, low, high)) if variable in n.ranges:
-            if n.signs.of(n.at(body, variable, n.open_index(low, high, total))) in Sign.NONNEGATIVE:
-                for index in sorted(
-                    (s for s in beside.free if s in n.ranges), key=lambda s: s.order
-                ):
-                    if n.ranges[index] == (low, high) and not shape(index):
-                        relation = (
-                            "gt"
-                            if n.holds(op("and", op("gt", high, low), positive(body)))
-                            else "ge"
-                        )
-                        yield op(relation, total, substitute(body, {variable: index}))
+            for index in sorted((s for s in beside.free if s in n.ranges), key=by_order):
+                if n.ranges[index] == (low, high) and n.holds(nonnegative(body)):
+                    is_strict = n.holds(op("and", op("gt", high, low), positive(body)))
+                    yield op(
+                        "gt" if is_strict else "ge", total, substitute(body, {variable: index})
+                    )
+            entries = (entry for entry in calls(body, "index") if entry.args[1:] == (variable,))
+            size = next((n.canonical(shape(entry.args[0])[0]) for entry in entries), None)
+            if size is not None and (low, high) != (ONE, size):
+                whole = op("sum", body, variable, ONE, size)
+                signs = op("forall", nonnegative(body), variable, ONE, size)
+                within = op("ge", low, 1), op("le", high, size)
+                if all(map(n.holds, (*within, *conditions_of(whole), signs))):
+                    yield op("le", total, whole)

@@ -9,7 +9,7 @@ from functools import lru_cache
 from threading import local
 
 from symbolic.budget import MAX_TERMS, Meter
-from symbolic.conditions import Domain, comparison
+from symbolic.conditions import COMPARISONS, Domain
 from symbolic.errors import Unsupported
 from symbolic.kernel import elementary, forms, fractions, matrices, monotone, relations, truth
 from symbolic.kernel.calculus import differential
@@ -138,6 +138,9 @@ class Context:
         return (context(domain), scalars) if (domain, scalars) != (self.domain, term) else None
 
     def holds(self, condition: Term) -> bool:
+        return self._holds(condition, _MAX_CASES)
+
+    def _holds(self, condition: Term, cases: int) -> bool:
         if condition in self.domain:
             return True
         match condition:
@@ -156,12 +159,13 @@ class Context:
             return False
         if written_out:
             return written_out[0].holds(written_out[1])
-        choices = (
-            self._cases(ZERO, condition)
-            if comparison(condition) or is_op(condition, "integer", "or")
-            else []
-        )
-        return bool(choices) and all(choice.holds(condition) for choice in choices)
+        splits = cases and is_op(condition, *COMPARISONS, "integer", "or")
+        if not (choices := self._cases(condition, condition) if splits else []):
+            return False
+        with self.normalizer_for(condition) as n:
+            if n.signs.samples.breaks(condition):
+                return False
+        return all(choice._holds(condition, cases - 1) for choice in choices)
 
     def undischarged(self, term: Term) -> Domain:
         """The conditions for the term to be defined, as written, that could not be proved."""

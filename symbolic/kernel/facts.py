@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from symbolic.conditions import COMPARISONS, Domain, comparison, positive
 from symbolic.errors import Unsupported
-from symbolic.kernel import forms, fractions, matrices
+from symbolic.kernel import forms, fractions, matrices, special
 from symbolic.kernel.defined import conditions_of, is_infinite
 from symbolic.kernel.entries import entry, is_listed, items
 from symbolic.kernel.explicit import explicit
 from symbolic.kernel.forms import Form
 from symbolic.kernel.sign import EXACT, RELATIONS, Sign, opposite, raised, sign_of, times
 from symbolic.shapes import shape
-from symbolic.terms import BINDERS, ONE, Op, Sym, Term, by_order, is_op, op
-from symbolic.trees import fresh_index, substitute, subterms
+from symbolic.terms import BINDERS, ONE, TWO, Op, Sym, Term, by_order, is_op, op
+from symbolic.trees import calls, fresh_index, has_head, replaced, substitute, subterms
 
 if TYPE_CHECKING:
     from symbolic.kernel.normal import Normalizer
@@ -97,9 +97,16 @@ class Facts:
             case Op("eq", (left, right)) if self._eliminate(n.form(left - right)):
                 pass
             case _:
-                for fact in self._facts_from(condition):
-                    for atom in forms.atoms(fact.form):
-                        self._by_atom.setdefault(atom, []).append(fact)
+                for version in dict.fromkeys((condition, self._in_lower_orders(condition))):
+                    for fact in self._facts_from(version):
+                        for atom in forms.atoms(fact.form):
+                            self._by_atom.setdefault(atom, []).append(fact)
+
+    def _in_lower_orders(self, condition: Term) -> Term:
+        """Derivatives bring in I₂, where books write I₀ and I₁."""
+        found = [] if has_head(condition, *BINDERS) else calls(condition, "besseli", "besselk")
+        high = (call for call in found if call.args[0] is TWO and self._n.is_nonzero(call.args[1]))
+        return replaced(condition, {call: special.bessel_lowered(call) for call in high})
 
     def _with_inverses(self, found: matrices.Combination) -> list[matrices.Combination]:
         """For positive definite A and B, aA + bB is so exactly if bA⁻¹ + aB⁻¹ is."""

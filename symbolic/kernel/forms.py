@@ -16,7 +16,7 @@ from flint import fmpq, fmpq_mpoly_ctx
 
 from symbolic import terms
 from symbolic.budget import MAX_BITS, MAX_TERMS, afford, charge, spend
-from symbolic.terms import ONE, E, Num, Op, Term, by_order
+from symbolic.terms import MINUS_ONE, ONE, E, Num, Op, Term, by_order
 
 Exponent: TypeAlias = int | Fraction
 Powers: TypeAlias = Mapping[Term, Exponent]
@@ -32,7 +32,7 @@ _MAX_EXPANSION = 2_000_000  # steps at once, which bounds the memory
 _FLINT_FROM = 600  # products of pairs; below it, conversion costs more than FLINT saves
 _PAIRS_IN_A_STEP = 8  # in FLINT, with coefficients of one word
 _MAX_REMEMBERED_TERMS, _MAX_REMEMBERED_FORMS = 12, 4096
-_RELATED = frozenset({"add", "mul", "abs", "sin", "delta"})
+_RELATED = frozenset({"add", "mul", "abs", "sin", "delta", "pow"})
 
 _written: WeakKeyDictionary[Term, Form] = WeakKeyDictionary()
 
@@ -160,6 +160,8 @@ def _split_power(atom: Op, power: Exponent) -> tuple[Exponent, Form | None]:
         case "sin" if pairs > 0:
             square = subtract(constant(1), from_powers({Op("cos", atom.args): 2}))
             return power - 2 * pairs, raised(square, pairs)
+        case "pow" if atom.args[0] is MINUS_ONE:
+            return power - 2 * pairs, None
         case "delta" if power > 0:
             return 1, None
     return power, None
@@ -239,6 +241,12 @@ def grouped(form: Form, chosen: Callable[[Term], bool]) -> dict[Monomial, Form]:
         key = frozenset([pair for pair in monomial if chosen(pair[0])])
         groups.setdefault(key, {})[monomial - key] = coefficient
     return groups
+
+
+def coefficients(form: Form, atom: Term) -> dict[Exponent, Form]:
+    """As a polynomial in one atom, by exponent."""
+    groups = grouped(form, lambda other: other is atom)
+    return {dict(key).get(atom, 0): coefficient for key, coefficient in groups.items()}
 
 
 def monomial_order(monomial: Monomial) -> list[tuple[Any, ...]]:

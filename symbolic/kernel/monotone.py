@@ -1,8 +1,9 @@
-"""Signs by calculus: a function of one variable that starts at zero and rises is positive."""
+"""Signs by calculus: a function that starts at zero and rises with one variable is positive."""
 
+from collections.abc import Iterator
 from contextlib import suppress
-from functools import reduce
 
+from symbolic.conditions import OPPOSITE, conjuncts
 from symbolic.errors import Singular, Unsupported
 from symbolic.kernel import forms, fractions
 from symbolic.kernel.calculus import derivative
@@ -10,11 +11,13 @@ from symbolic.kernel.defined import conditions_of
 from symbolic.kernel.forms import Form
 from symbolic.kernel.normal import Normalizer
 from symbolic.kernel.sign import EXACT, Sign, plus, raised, sign_of, times
-from symbolic.kernel.signs import Bound
-from symbolic.terms import ONE, ZERO, Sym, Term, is_op, op
-from symbolic.trees import has_head, substitute
+from symbolic.numeric.aims import isolated
+from symbolic.terms import BINDERS, ONE, ZERO, Sym, Term, by_order, is_op, op
+from symbolic.trees import free_symbols, has_head, substitute
 
 _DERIVATIVES = 6
+_MAX_VARIABLES = 4
+_ROUGH = ("abs", "apply", "delta", "index", "root", *BINDERS)
 _MAX_TERMS = 24  # derivatives that grow past this are not heading for a plain sign
 
 
@@ -27,9 +30,12 @@ def sign(n: Normalizer, form: Form, depth: int = _DERIVATIVES) -> Sign:
     total = sign_of(coefficient)
     for atom, power in powers.items():
         own = n.signs.of_atom(atom)
-        if own not in EXACT and is_op(atom, "add") and _is_transcendental(atom):
-            with suppress(Unsupported):
-                own &= _by_slope(n, atom, depth)
+        if own not in EXACT and is_op(atom, "add"):
+            for x in _moving(n, atom, depth):
+                with suppress(Unsupported):
+                    own &= _by_slope(n, atom, x, depth)
+                if Sign.NONZERO not in own:
+                    break
         total = times(total, raised(own, power))
     total = plain & total or plain
     if Sign.NONZERO in total and depth == _DERIVATIVES:
@@ -54,53 +60,56 @@ def _on_each_side(n: Normalizer, term: Term) -> Sign:
     return Sign.ANY
 
 
-def _is_transcendental(term: Term) -> bool:
-    smooth = not has_head(term, "abs", "apply", "delta", "index", "sum", "integral", "root")
-    return (
-        smooth
-        and len(term.free) == 1
-        and any(a.free and a.size > 1 for a in forms.atoms(forms.inside(term)))
-    )
+def _moving(n: Normalizer, term: Term, depth: int) -> list[Sym]:
+    """The variables to try, if the sum is smooth and more than a polynomial."""
+    symbols = free_symbols(term)
+    # An index is left out of several variables, since its range may depend on another.
+    most = _MAX_VARIABLES if depth > 3 and term.free.isdisjoint(n.ranges) else 1
+    if len(symbols) > most or any(x.shape for x in symbols) or has_head(term, *_ROUGH):
+        return []
+    return symbols if any(a.free and a.size > 1 for a in forms.atoms(forms.inside(term))) else []
 
 
-def _by_slope(n: Normalizer, term: Term, depth: int) -> Sign:
-    [x] = term.free
-    if x.shape:
-        return Sign.ANY
-    low, high = (
-        _tightest(n, side, d) for side, d in zip(n.signs.bounds_of(x), ("gt", "lt"), strict=True)
+def _by_slope(n: Normalizer, term: Term, x: Sym, depth: int) -> Sign:
+    """From the sign at some value of x, and the signs of the slope on each side of it."""
+    lows, highs = (
+        [end for bound in side if x not in (end := forms.to_term(bound.value)).free]
+        for side in n.signs.bounds_of(x)
     )
-    best = Sign.ANY
-    for anchor in dict.fromkeys(a for a in (ZERO, ONE, low, high) if a is not None):
+    best, flat = Sign.ANY, list(_flat_places(n, term, x))
+    others = [y for y in free_symbols(term) if y is not x]
+    for anchor in dict.fromkeys((ZERO, ONE, *flat, *others, *lows, *highs)):
         at_anchor = substitute(term, {x: anchor})
         if not all(map(n.holds, conditions_of(at_anchor))):
             continue
-        start = n.signs.of(n.form(at_anchor))
-        pieces = [Sign(0) if n.is_nonzero(x - anchor) else start]
-        for relation, end, turn in (("gt", high, Sign.POSITIVE), ("lt", low, Sign.NEGATIVE)):
-            if not n.holds(op("le" if relation == "gt" else "ge", x, anchor)):
-                slope = _slope(term, x, relation, anchor, end, depth)
-                pieces.append(plus(start, times(turn, slope)))
-        best &= reduce(Sign.__or__, pieces)
+        value = n.form(at_anchor)
+        if others and anchor not in flat and not fractions.is_zero(value):
+            continue
+        start = sign(n, value, depth - 1)
+        pieces = Sign(0) if n.is_nonzero(x - anchor) else start
+        for relation, ends, turn in (("gt", highs, Sign.POSITIVE), ("lt", lows, Sign.NEGATIVE)):
+            if Sign.NONZERO not in pieces and not n.holds(op(OPPOSITE[relation], x, anchor)):
+                between = op(relation, x, anchor), *(op(relation, end, x) for end in ends)
+                held = (c for c in conjuncts(n.domain) if others and x not in c.free)
+                slope = _slope(Normalizer((*held, *between)), term, x, depth)
+                pieces |= plus(start, times(turn, slope))
+        best &= Sign.ANY if Sign.NONZERO in pieces else pieces
         if Sign.NONZERO not in best or start is Sign.ZERO:
             break
     return best
 
 
-def _tightest(n: Normalizer, side: list[Bound], relation: str) -> Term | None:
-    constants = [value for bound in side if not (value := forms.to_term(bound.value)).free]
-    return (
-        reduce(lambda a, b: b if n.holds(op(relation, b, a)) else a, constants)
-        if constants
-        else None
-    )
+def _flat_places(n: Normalizer, term: Term, x: Sym) -> Iterator[Term]:
+    """Guesses at where the slope is zero."""
+    slope = fractions.cancelled(n.form(derivative(term, x)))
+    factors = fractions.factor(n.signs.by_exponentials(slope) or slope)[1]
+    for atom in sorted(factors, key=by_order):
+        if factors[atom] > 0 and (place := isolated(atom, ZERO, x)) is not None:
+            yield place
 
 
-def _slope(term: Term, x: Sym, relation: str, anchor: Term, end: Term | None, depth: int) -> Sign:
-    """The sign of the derivative between the anchor and the end."""
+def _slope(piece: Normalizer, term: Term, x: Sym, depth: int) -> Sign:
     slope = derivative(term, x)
-    far = () if end is None else (op(relation, end, x),)
-    piece = Normalizer((op(relation, x, anchor), *far))
     if not all(map(piece.holds, conditions_of(term) + conditions_of(slope))):
         return Sign.ANY
     form = piece.form(slope)

@@ -9,6 +9,7 @@ from symbolic.conditions import Domain, nonzero
 from symbolic.errors import Unsupported
 from symbolic.functions import unfolded
 from symbolic.kernel import elementary, forms, fractions, matrices, special, sums, truth
+from symbolic.kernel.defined import is_infinite
 from symbolic.kernel.entries import contraction, entry
 from symbolic.kernel.facts import Facts
 from symbolic.kernel.forms import Form
@@ -100,6 +101,13 @@ class Normalizer:
     def is_nonzero(self, term: Term) -> bool:
         return self.holds(nonzero(term))
 
+    def gap(self, left: Term, right: Term) -> int | None:
+        """Their difference, if that is one whole number."""
+        if is_infinite(left) or is_infinite(right):
+            return None
+        value = forms.as_constant(fractions.cancelled(self.form(left - right)))
+        return value if isinstance(value, int) else None
+
     def open_index(self, low: Term, high: Term, *beside: Term) -> Sym:
         """An index that is free in none of the terms, and known to run from low to high."""
         return self._index("u", 0, low, high, beside)
@@ -122,7 +130,7 @@ class Normalizer:
     ) -> Sym:
         # The range is part of the symbol, so what is remembered about it stays true.
         role = f"index {low.order} {high.order}"
-        taken = {s.name for term in (low, high, *beside) for s in term.free if s in self.ranges}
+        taken = {s.name for term in (low, high, *beside) for s in term.free}
         name = next(name for k in count(start) if (name := f"{letter}{k}") not in taken)
         self.ranges[index := Sym(name, role=role)] = (low, high)
         return index

@@ -3,22 +3,22 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
-from itertools import combinations_with_replacement, permutations
+from itertools import combinations_with_replacement, islice, permutations
 
 from symbolic.errors import Unsupported
 from symbolic.functions import unfolded
-from symbolic.kernel import chains, elementary, forms, fractions, inverses, sums
+from symbolic.kernel import chains, elementary, forms, fractions, inverses, series, special, sums
+from symbolic.kernel.defined import conditions_of
 from symbolic.kernel.forms import Form
 from symbolic.kernel.normal import Normalizer
 from symbolic.kernel.sign import Sign, times
 from symbolic.kernel.signs import split_at_root
 from symbolic.terms import (
     HALF,
-    INFINITY,
     PI,
+    ZERO,
     Num,
     Op,
-    Sym,
     Term,
     add,
     as_integer,
@@ -27,9 +27,10 @@ from symbolic.terms import (
     log,
     mul,
     op,
+    parts,
     sqrt,
 )
-from symbolic.trees import rewrite, substitute, subterms
+from symbolic.trees import replaced, subterms
 
 Replacements = Iterator[tuple[Term, Term]]
 _ROUNDS = 8
@@ -49,23 +50,17 @@ def vanishes(n: Normalizer, form: Form, rounds: int = _ROUNDS) -> bool:
     for rule in _RULES:
         with suppress(Unsupported):
             if found := dict(rule(n, calls)):
-                changed = n.form(_replaced(term, found))
+                changed = n.form(replaced(term, found))
                 if changed != form:
                     return vanishes(n, changed, rounds - 1)
     return any(test(n, form, min(rounds - 1, 3)) for test in _TESTS)
 
 
-def _replaced(term: Term, found: dict[Term, Term]) -> Term:
-    return rewrite(term, lambda node: found.get(node, node))
-
-
 def _having(calls: list[Op], *heads: str) -> list[Op]:
-    return [call for call in calls if call.head in heads][:_MAX_RELATED]
-
-
-def _gap(n: Normalizer, difference: Term) -> int | None:
-    value = forms.as_constant(fractions.cancelled(n.form(difference)))
-    return value if isinstance(value, int) else None
+    """Of the powers, those whose exponent is not a number."""
+    found = (call for call in calls if call.head in heads)
+    kept = (call for call in found if call.head != "pow" or not isinstance(call.args[1], Num))
+    return list(islice(kept, _MAX_RELATED))
 
 
 def _multivariate(n: Normalizer, calls: list[Op]) -> Replacements:
@@ -73,12 +68,42 @@ def _multivariate(n: Normalizer, calls: list[Op]) -> Replacements:
         yield call, unfolded(call) or call
 
 
+def _is_defined(n: Normalizer, term: Term) -> bool:
+    return all(map(n.holds, conditions_of(term)))
+
+
+def _neighbours(n: Normalizer, calls: list[Op]) -> Replacements:
+    """Γ, ψ⁽ᵏ⁾ or a power, by its value a whole number below, where the normal form left both."""
+    for high, low in permutations(_having(calls, "Gamma", "polygamma", "pow"), 2):
+        *fixed, x = low.args
+        if high.head != low.head or list(high.args[:-1]) != fixed:
+            continue
+        shift = n.gap(high.args[-1], x) or 0
+        if not 0 < shift <= special.MAX_SHIFT or not _is_defined(n, low):
+            continue
+        if high.head == "Gamma":
+            yield high, low * special.rising(x, shift)
+        elif high.head == "pow":
+            yield high, low * fixed[0] ** shift
+        elif (k := as_integer(fixed[0])) is not None and k in special.ORDERS:
+            yield high, low + special.polygamma_rise(k, x, shift)
+
+
+def _split_powers(n: Normalizer, calls: list[Op]) -> Replacements:
+    """(xy)ᵃ⁺ᵇ as xᵃxᵇyᵃyᵇ, for bases of any sign, where each of these is defined."""
+    for call in _having(calls, "pow"):
+        base, exponent = call.args
+        split = mul(*(x**a for x in parts(base, "mul") for a in parts(exponent, "add")))
+        if split is not call and _is_defined(n, split):
+            yield call, split
+
+
 def _multiplication(n: Normalizer, calls: list[Op]) -> Replacements:
     """Gauss's formula for Γ(mx), where Γ(x) or a shift of it occurs too."""
     for large, small in permutations(_having(calls, "Gamma", "polygamma"), 2):
         x = large.args[-1]
         for m in (2, 3, 4):
-            if x.free and _gap(n, x - m * small.args[-1]) is not None:
+            if x.free and n.gap(x, m * small.args[-1]) is not None:
                 pieces = [op(large.head, *large.args[:-1], (x + j) / m) for j in range(m)]
                 if large.head == "Gamma":
                     yield (
@@ -92,11 +117,7 @@ def _multiplication(n: Normalizer, calls: list[Op]) -> Replacements:
 def _reflection(n: Normalizer, calls: list[Op]) -> Replacements:
     for first, second in permutations(_having(calls, "Gamma", "polygamma"), 2):
         x, y = first.args[-1], second.args[-1]
-        if (
-            first.order > second.order
-            and _gap(n, x + y) is not None
-            and n.holds(op("noninteger", x))
-        ):
+        if first.order > second.order and n.gap(x, -y) is not None and n.holds(op("noninteger", x)):
             if first.head == "Gamma":
                 yield first, PI / (op("sin", PI * x) * op("Gamma", 1 - x))
             elif as_integer(first.args[0]) == 0:
@@ -108,16 +129,14 @@ def _bessel(n: Normalizer, calls: list[Op]) -> Replacements:
     found = _having(calls, "besseli", "besselk")
     for call in found:
         order, x = call.args
-        sign = -1 if call.head == "besseli" else 1
         alike = (
-            _gap(n, order - c.args[0]) or 0 for c in found if c.head == call.head and c.args[1] is x
+            n.gap(order, c.args[0]) or 0 for c in found if c.head == call.head and c.args[1] is x
         )
         half = isinstance(order, Num) and order.value.denominator == 2
         if not n.is_nonzero(x):
             continue
         if max(alike) > 1 or (half and n.holds(op("gt", order, 1))):
-            lower = op(call.head, order - 2, x)
-            yield call, lower + sign * 2 * (order - 1) / x * op(call.head, order - 1, x)
+            yield call, special.bessel_lowered(call)
         elif order in (HALF, -HALF) and call.head == "besselk":
             yield call, sqrt(PI / (2 * x)) * exp(-x)
         elif order in (HALF, -HALF):
@@ -141,7 +160,7 @@ def _compound_angles(n: Normalizer, calls: list[Op]) -> Replacements:
 def _half_angles(n: Normalizer, calls: list[Op]) -> Replacements:
     angles = dict.fromkeys(call.args[0] for call in _having(calls, "sin", "cos"))
     for whole, part in permutations(angles, 2):
-        if _gap(n, whole / part) in (2, 4):
+        if n.gap(whole / part, ZERO) in (2, 4):
             sine, cosine = op("sin", whole / 2), op("cos", whole / 2)
             yield from (
                 (op("sin", whole), 2 * sine * cosine),
@@ -157,7 +176,7 @@ def _inverse_angles(n: Normalizer, calls: list[Op]) -> Replacements:
             yield call, op("atan", x / sqrt(1 - x**2))
     for first, second in permutations(_having(calls, "atan"), 2):
         [x], [y] = first.args, second.args
-        if first.order > second.order and _gap(n, x * y) in (1, -1):
+        if first.order > second.order and n.gap(x * y, ZERO) in (1, -1):
             for sign in (1, -1):
                 if n.holds(op("gt", sign * x, 0)):
                     yield first, sign * PI / 2 - op("atan", 1 / x)
@@ -190,44 +209,14 @@ def _hides_factors(n: Normalizer, term: Term) -> bool:
     return len(form) > 1 and any(e.denominator > 1 or is_op(a, "sin") for m in form for a, e in m)
 
 
-def _common_ranges(n: Normalizer, calls: list[Op]) -> Replacements:
-    """Take the last or first term off a sum that reaches further than another."""
-    found = {c: s for c in _having(calls, "sum", "dot") if (s := sums.as_sum(n, c)) is not None}
-    opened = list(found.values())
-    for original, long in found.items():
-        body, variable, low, high = long.args
-        assert isinstance(variable, Sym)
-        for short in opened if n.holds(op("ge", high, low)) else ():
-            if (_gap(n, high - short.args[3]) or 0) in range(1, 4):
-                yield (
-                    original,
-                    op("sum", body, variable, low, high - 1) + substitute(body, {variable: high}),
-                )
-            elif (_gap(n, short.args[2] - low) or 0) in range(1, 4):
-                yield (
-                    original,
-                    op("sum", body, variable, low + 1, high) + substitute(body, {variable: low}),
-                )
-
-
-def _common_starts(n: Normalizer, calls: list[Op]) -> Replacements:
-    """Take the first terms off a series that starts earlier than another."""
-    series = {
-        call: start
-        for call in _having(calls, "sum")
-        if call.args[3] is INFINITY and (start := as_integer(call.args[2])) is not None
-    }
-    latest = max(series.values(), default=0)
-    for call, start in series.items():
-        body, variable = call.args[:2]
-        if 0 < latest - start <= 8:
-            head = op("sum", body, variable, start, latest - 1)
-            yield call, head + op("sum", body, variable, latest, INFINITY)
-
-
 def _under_one_sum(n: Normalizer, form: Form, rounds: int) -> bool:
     summand = sums.under_one_sum(n, form)
     return summand is not None and vanishes(n, summand, rounds)
+
+
+def _by_induction(n: Normalizer, form: Form, rounds: int) -> bool:
+    found = series.induction(n, form)
+    return found is not None and all(vanishes(found[0], part, rounds) for part in found[1])
 
 
 def _by_squaring(n: Normalizer, form: Form, rounds: int) -> bool:
@@ -261,6 +250,8 @@ def _by_exponents(n: Normalizer, form: Form, rounds: int) -> bool:
 
 _RULES: tuple[Callable[[Normalizer, list[Op]], Replacements], ...] = (
     _multivariate,
+    _neighbours,
+    _split_powers,
     _multiplication,
     _reflection,
     _bessel,
@@ -268,8 +259,8 @@ _RULES: tuple[Callable[[Normalizer, list[Op]], Replacements], ...] = (
     _half_angles,
     _inverse_angles,
     _related_logarithms,
-    _common_ranges,
-    _common_starts,
+    series.shifts,
+    series.common_ranges,
     inverses.relations,
 )
-_TESTS = (_under_one_sum, _by_squaring, _by_exponents)
+_TESTS = (_under_one_sum, _by_squaring, _by_exponents, _by_induction)

@@ -8,7 +8,7 @@ from flint import arb, fmpq
 
 from symbolic.conditions import Domain
 from symbolic.kernel.forms import Form
-from symbolic.numeric.enclosure import enclose
+from symbolic.numeric.enclosure import enclose, truth
 from symbolic.numeric.search import points
 from symbolic.terms import Sym, Term
 from symbolic.trees import free_symbols
@@ -31,6 +31,9 @@ class Samples:
             found = islice(points(self._domain, symbols), _COUNT if is_cheap else 0)
             self._points = list(map(dict, islice(cycle(found), _COUNT)))
         return self._points
+
+    def breaks(self, condition: Term) -> bool:
+        return any(truth(condition, point) is False for point in self._drawn())
 
     def changes_sign(self, form: Form) -> bool:
         totals = [arb(0)] * len(self._drawn())

@@ -177,7 +177,7 @@ class Signs:
                     if self._n.holds(premise):
                         own += self._as_facts(inequality)
             found += self._inequalities[atom]
-            if is_op(atom, "sum") and len(atoms) > 1:
+            if is_op(atom, "sum"):
                 for share in bounds.shares(self._n, atom, forms.to_term(form)):
                     found += self._as_facts(share)
         return found
@@ -297,7 +297,7 @@ class Signs:
     def _of_quadratic(self, form: Form, depth: int) -> Sign:
         """4a(ax² + bx + c) = (2ax + b)² + 4ac − b²."""
         for atom in forms.atoms(form):
-            by_power = _coefficients(form, atom)
+            by_power = forms.coefficients(form, atom)
             if 2 in by_power and by_power.keys() <= {0, 1, 2}:
                 a, b, c = (by_power.get(k, {}) for k in (2, 1, 0))
                 if (lead := self.of(a, depth - 1)) in (Sign.POSITIVE, Sign.NEGATIVE):
@@ -333,11 +333,6 @@ class Signs:
         ):
             return forms.subtract(elementary.exponential(self._n, form), forms.constant(1))
         return None
-
-
-def _coefficients(form: Form, atom: Term) -> dict[forms.Exponent, Form]:
-    groups = forms.grouped(form, lambda other: other is atom)
-    return {dict(key).get(atom, 0): coefficient for key, coefficient in groups.items()}
 
 
 def split_at_root(form: Form, atom: Term) -> tuple[Form, Form] | None:
@@ -383,7 +378,7 @@ def _slackened(
         ratios.append(
             (forms.add(bound.value, forms.scale(slack(bound.strict), 1 if low else -1)), one)
         )
-    by_power = {int(e * step): c for e, c in _coefficients(form, atom).items()}
+    by_power = {int(e * step): c for e, c in forms.coefficients(form, atom).items()}
     degree = max(by_power, default=0)
     if min(by_power, default=0) < 0 or degree > 64:
         raise Unsupported("not a polynomial of modest degree")

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from flint import fmpq
 
-from symbolic.budget import afford
 from symbolic.errors import Singular
 from symbolic.kernel import forms, fractions
 from symbolic.kernel.forms import UNIT, Form
@@ -19,6 +18,7 @@ from symbolic.kernel.sign import Sign
 from symbolic.terms import (
     EULER_GAMMA,
     HALF,
+    MINUS_ONE,
     ONE,
     PI,
     ZERO,
@@ -33,14 +33,15 @@ from symbolic.terms import (
     op,
     sqrt,
 )
-from symbolic.trees import has_head, subterms
+from symbolic.trees import calls, has_head
 
 if TYPE_CHECKING:
     from symbolic.kernel.normal import Normalizer
 
 Guesses: TypeAlias = Callable[["Normalizer", Form], Iterator[Term]]
 
-_MAX_SHIFT = 5000
+MAX_SHIFT = 5000
+ORDERS = range(51)
 _MAX_MULTIPLE_ANGLE = 32
 _SINES = {  # of multiples of π
     Fraction(0): ZERO,
@@ -51,15 +52,12 @@ _SINES = {  # of multiples of π
 }
 
 
-def _shifted(n: Normalizer, x: Form) -> tuple[Term, list[Term], int]:
-    """The least x + k that is positive, the whole steps between it and x, and their direction.
-
-    x is no pole, since the term is defined, so neither is any step.
-    """
+def _shifted(n: Normalizer, x: Form) -> tuple[Term, int]:
+    """The least x + k that is positive, and by how much x exceeds it."""
     x = fractions.lowest_terms(x, proper=True)
     whole = floor(forms.exponent(x.get(UNIT, fmpq(0))))
-    if abs(whole) > _MAX_SHIFT:
-        return n.written(x), [], 1
+    if abs(whole) * len(x) ** 4 > MAX_SHIFT:  # the more terms x has, the longer the expansion
+        return n.written(x), 0
     base = forms.subtract(x, forms.constant(whole))
     if not base and whole <= 0:
         raise Singular("a pole of the gamma function")
@@ -67,37 +65,53 @@ def _shifted(n: Normalizer, x: Form) -> tuple[Term, list[Term], int]:
     lowest = -3 if any(base) and all(c < 0 for monomial, c in base.items() if monomial) else 0
     for k in range(lowest, min(max(whole, 0) + 2, 8)):
         if n.signs.of(start := forms.add(base, forms.constant(k))) is Sign.POSITIVE:
-            low = forms.to_term(base)
-            steps = [low + j for j in range(min(k, whole), max(k, whole))]
-            return n.written(start), steps, 1 if whole >= k else -1
-    return n.written(x), [], 1
+            return n.written(start), whole - k
+    return n.written(x), 0
+
+
+def _steps(x: Term, shift: int) -> tuple[list[Term], int]:
+    """The whole steps between x and x + shift, and their direction.
+
+    Where neither end is a pole of Γ, no step is zero.
+    """
+    return [x + j for j in range(min(shift, 0), max(shift, 0))], 1 if shift >= 0 else -1
+
+
+def rising(x: Term, shift: int) -> Term:
+    """Γ(x + shift)/Γ(x)."""
+    steps, direction = _steps(x, shift)
+    return mul(*steps) ** direction
+
+
+def polygamma_rise(k: int, x: Term, shift: int) -> Term:
+    """ψ⁽ᵏ⁾(x + shift) − ψ⁽ᵏ⁾(x)."""
+    steps, direction = _steps(x, shift)
+    return add(*(direction * (-1) ** k * factorial(k) / step ** (k + 1) for step in steps))
 
 
 def gamma(n: Normalizer, x: Form) -> Form:
-    start, steps, direction = _shifted(n, x)
-    afford(len(steps) if len(x) > 1 else 0, 300, "the shift of a gamma function")
+    start, shift = _shifted(n, x)
     value = forms.constant(1) if start is ONE else n.form(sqrt(PI)) if start is HALF else None
-    return forms.multiply(value or n.atom(op("Gamma", start)), n.form(mul(*steps) ** direction))
+    return forms.multiply(value or n.atom(op("Gamma", start)), n.form(rising(start, shift)))
 
 
 def polygamma(n: Normalizer, order: Form, x: Form) -> Form:
     k = forms.as_constant(order)
-    if not isinstance(k, int) or not 0 <= k <= 50:
+    if not isinstance(k, int) or k not in ORDERS:
         return n.unknown("polygamma", order, x)
-    start, steps, direction = _shifted(n, x)
-    weight = (-1) ** k * factorial(k)
+    start, shift = _shifted(n, x)
     value = n.atom(op("polygamma", k, start))
     if start is ONE:
-        value = n.form(-weight * op("zeta", k + 1) if k else -EULER_GAMMA)
+        value = n.form((-1) ** (k + 1) * factorial(k) * op("zeta", k + 1) if k else -EULER_GAMMA)
     elif start is HALF:
         at_one = op("polygamma", k, 1)
         value = n.form((2 ** (k + 1) - 1) * at_one if k else at_one - 2 * log(2))
-    return forms.add(value, n.form(add(*(direction * weight / s ** (k + 1) for s in steps))))
+    return forms.add(value, n.form(polygamma_rise(k, start, shift)))
 
 
 def zeta(n: Normalizer, s: Form) -> Form:
     k = forms.as_constant(s)
-    if isinstance(k, int) and 0 <= k <= 50 and k % 2 == 0:
+    if isinstance(k, int) and k in ORDERS and k % 2 == 0:
         size = forms.exponent(fmpq.bernoulli(k)) * Fraction((-1) ** (k // 2 + 1), 2 * factorial(k))
         return n.form(size * (2 * PI) ** k)
     return n.unknown("zeta", s)
@@ -119,6 +133,13 @@ def besseli(n: Normalizer, order: Form, x: Form) -> Form:
 def besselk(n: Normalizer, order: Form, x: Form) -> Form:
     is_negative = (forms.as_constant(order) or 0) < 0
     return n.unknown("besselk", forms.scale(order, -1) if is_negative else order, x)
+
+
+def bessel_lowered(call: Op) -> Term:
+    """I or K by the two orders below its own, where its argument is not zero."""
+    order, x = call.args
+    sign = -1 if call.head == "besseli" else 1
+    return op(call.head, order - 2, x) + sign * 2 * (order - 1) / x * op(call.head, order - 1, x)
 
 
 def erf(n: Normalizer, x: Form) -> Form:
@@ -162,11 +183,9 @@ def _angle_guesses(n: Normalizer, x: Form) -> Iterator[Term]:
     written = forms.to_term(x)
     if not written.free:
         yield from (sign * multiple * PI for multiple in _SINES for sign in (1, -1))
-    for part in subterms(written):
-        if isinstance(part, Op) and part.head in ("sin", "cos"):
-            angle = part.args[0]
-            for u in (angle, 2 * angle, angle - PI / 2, angle + PI / 2, angle - PI, angle + PI):
-                yield from (u, -u)
+    for angle in (call.args[0] for call in calls(written, "sin", "cos")):
+        for u in (angle, 2 * angle, angle - PI / 2, angle + PI / 2, angle - PI, angle + PI):
+            yield from (u, -u)
 
 
 def _lambert_guesses(n: Normalizer, x: Form) -> Iterator[Term]:
@@ -236,6 +255,8 @@ def _of_one_angle(n: Normalizer, unit: Term, multiple: Fraction) -> tuple[Form, 
         for _ in range(quarters % 4):
             s, c = c, forms.scale(s, -1)
         return s, c
+    if multiple == 1 and n.facts.is_integer(turns := n.form(unit / PI)):
+        return {}, n.form(MINUS_ONE ** forms.to_term(turns))
     match unit:
         case Op("atan", (x,)) if multiple == 1:
             return n.form(x / sqrt(1 + x**2)), n.form(1 / sqrt(1 + x**2))

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 
 from symbolic.conditions import comparison
 from symbolic.errors import Unsupported
-from symbolic.kernel import forms, fractions, matrices, special
+from symbolic.kernel import convergence, forms, fractions, matrices, special
 from symbolic.kernel.facts import scalar_conditions
 from symbolic.kernel.forms import Form
 from symbolic.kernel.sign import RELATIONS, Sign
+from symbolic.shapes import shape
 from symbolic.terms import INFINITY, Num, Op, Sym, Term, add
 from symbolic.trees import substitute
 
@@ -38,6 +39,8 @@ def _holds(n: Normalizer, condition: Term, sign: Callable[[Form], Sign]) -> bool
             return n.facts.is_integer(fractions.cancelled(n.form(value)))
         case Op("noninteger", (value,)):
             return _is_between_integers(n, n.form(value), sign)
+        case Op("exists", (Op("sum") as series,)):
+            return not shape(series) and convergence.converges(n, series)
         case Op("posdef", (matrix,)):
             return matrices.sign_of_matrix(n, matrix) is Sign.POSITIVE
         case Op("lt" | "le", (small, large)) | Op("gt" | "ge", (large, small)) if (

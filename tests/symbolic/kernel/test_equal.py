@@ -118,10 +118,26 @@ TRUE = [
     ("inv([[a, b], [0, 1]])[1, 2]", "-b/a", "a > 0"),
     ("det(T)", "T[1, 1]*T[2, 2] - T[2, 1]^2", ""),
     ("inv(T)[1, 1]", "T[2, 2]/det(T)", "T positive definite"),
+    ("sum(x^k, k, 0, n)", "(1 - x^(n + 1))/(1 - x)", "n in naturals, x != 1"),
+    ("sum(1/(k*(k + 1)), k, 1, n)", "n/(n + 1)", "n in naturals"),
+    ("sum(1/k, k, 1, n)", "digamma(n + 1) + euler_gamma", "n in naturals"),
+    ("product(a + k, k, 0, n - 1)", "Gamma(a + n)/Gamma(a)", "n in naturals, a > 0"),
+    ("product(x, k, 1, n)", "x^n", "n in naturals"),
+    ("sum(u[i + 1], i, 1, K - 1)", "sum(u) - u[1]", ""),
+    ("sum(log(k)/k, k, 2, n + 1)", "sum(log(k + 1)/(k + 1), k, 1, n)", "n in naturals"),
+    ("sum(a^k*log(k!)/k!, k, 2, oo)", "sum(a^k*log(k!)/k!, k, 0, oo)", "a > 0"),
+    ("sum(a^k*log(k)/(k - 1)!, k, 1, oo)", "a*sum(a^k*log(k + 1)/k!, k, 0, oo)", "a > 0"),
+    ("(10^9)!", "10^9*(10^9 - 1)!", ""),
+    ("digamma(x + 4001)", "digamma(x + 4000) + 1/(x + 4000)", "x > 0"),
+    ("x^(a + 1)", "x*x^a", "x >= 0, a > 0"),
+    ("x^n", "x^2*x^(n - 2)", "n integer, n > 1"),
+    ("(-1)^n*(-1)^n", "1", "n integer"),
+    ("sin(x + 3*pi*n)", "(-1)^n*sin(x)", "n integer"),
     ("tr(A)/d", "1", "tr(A) = d"),
     ("det([[2, 1], [1/2, 3]])", "11/2", ""),
     ("choose(x, 2)", "x*(x - 1)/2", ""),
     ("choose(3, 5) + choose(-1/2, 2)", "3/8", ""),
+    ("(1/x + y)^4", "(1/x + y)^2*(y + 1/x)^2", "x > 0"),
     ("(x + 2*y)^5", "(x + 2*y)^3*(2*y + x)^2", ""),
     ("exp((x^3 + y)/(x + 1))", "exp(x^2 - x + 1)*exp((y - 1)/(x + 1))", "x > 0"),
 ]
@@ -162,6 +178,12 @@ FALSE = [
     ("det(-A)", "det(A)", ""),
     ("inv(A + S)", "inv(A) + inv(S)", PD),
     ("abs(x)", "-x", "x^2 = x"),
+    ("sum(2^k, k, 0, n)", "2^(n + 1)", "n in naturals"),
+    ("sum(2^k, k, 0, n)", "3^n", "n in naturals"),
+    ("(n - 1)*sum(2^k, k, 0, n)", "(n - 1)*2^(n + 1)", "n integer, n >= 1"),
+    ("sum(1/k, k, 2, n + 1)", "sum(1/(k + 1), k, 0, n)", "n in naturals"),
+    ("sin(x + pi*a)", "sin(x)*cos(pi*a)", ""),
+    ("(-1)^n*(-1)^n*(-1)^n", "1", "n integer"),
     ("det(A + outer(abs(m), abs(m)))", "det(A + outer(m, m))", ""),
     ("product(m*j^2, j, 1, n)", "product(2*m*j, j, 1, n)", "j = 2, n in naturals"),
 ]
@@ -238,7 +260,7 @@ def test_a_slope_says_nothing_across_a_pole():
     # It is 0 at x = 0 and rises on both sides of its pole, beyond which it is negative.
     normalizer = Normalizer(read_conditions("x > 0", SCOPE))
     term = to_term(normalizer.form(read("1/(2 - exp(x)) - 1", SCOPE)))
-    assert Sign.NEGATIVE in monotone._by_slope(normalizer, term, 3)
+    assert Sign.NEGATIVE in monotone._by_slope(normalizer, term, Sym("x"), 3)
 
 
 def test_nothing_is_proved_on_an_empty_domain(proves):
@@ -306,6 +328,56 @@ SIGNS = [
 def test_sign(text, assumed, sign):
     term, _, domain = claim(text, "0", assumed)
     assert context(domain).sign(term) == sign
+
+
+INEQUALITIES = [
+    ("a*log(a/b) - a + b >= 0", "a > 0, b > 0", True),
+    ("a*log(a/b) - a + b > 0", "a > 0, b > 0", False),
+    ("log(b/a) + (a^2 + (x - y)^2)/(2*b^2) >= 1/2", "a > 0, b > 0", True),
+    ("p*log(p/q) + (1 - p)*log((1 - p)/(1 - q)) >= 2*(p - q)^2", "0 < p < 1, 0 < q < 1", True),
+    ("p*log(p/q) + (1 - p)*log((1 - p)/(1 - q)) >= 2.001*(p - q)^2", "0 < p < 1, 0 < q < 1", False),
+    ("-p*log(p) - (1 - p)*log(1 - p) <= log(2)", "0 < p < 1", True),
+    ("x*log(x) >= -exp(-1)", "x > 0", True),
+    ("x*log(x) >= -0.3678", "x > 0", False),
+    ("x*y <= exp(x) + y*log(y) - y", "y > 0", True),
+    ("(1 + x)^a >= 1 + a*x", "x > -1, a > 1", True),
+    ("(1 + x)^a >= 1 + a*x", "x > -1, a > 0.99", False),
+    ("abs(x + y) <= abs(x) + abs(y)", "", True),
+    ("abs(x + y) >= abs(x) + abs(y)", "", False),
+    ("sum(u[i], i, 1, j) < 1", "u > 0, sum(u) < 1, j integer, 1 <= j <= K", True),
+    ("sum(u[i], i, 1, j) < 1", "sum(u) < 1, j integer, 1 <= j <= K", False),
+    ("x*besseli(0, x) > 2*besseli(1, x) + 1", "x > 0, x*besseli(2, x) > 1", True),
+]
+
+
+@pytest.mark.parametrize(("text", "assumed", "is_true"), INEQUALITIES)
+def test_inequality(text, assumed, is_true):
+    [condition] = read_conditions(text, SCOPE)
+    assert context(claim("0", "0", assumed)[2]).holds(condition) is is_true
+
+
+SERIES = [
+    ("x^k/k!", "", True),
+    ("k^3*log(k)*x^k", "-1 < x < 1", True),
+    ("x^k", "-1 <= x < 1", False),
+    ("x^k/k", "0 < x <= 1", False),
+    ("k!*x^k", "0 < x < 1", False),
+    ("(2*k)!/k!^2*x^k", "0 < x < 1/4", True),
+    ("(2*k)!/k!^2*x^k", "0 < x < 1/3", False),
+    ("exp(-a*k)*k^x", "a > 0", True),
+    ("exp(-a*k)", "", False),
+    ("k^k/k!", "", False),
+    ("2^(-k)/(k - 3)", "", False),
+    ("2^(-k) + 1/k", "", False),
+    ("exp(k^2)/k!", "", False),
+    ("2^(-k)/log(1 + 3^(-k))", "", False),
+]
+
+
+@pytest.mark.parametrize(("body", "assumed", "converges"), SERIES)
+def test_convergence(body, assumed, converges):
+    series, _, domain = claim(f"sum({body}, k, 1, oo)", "0", assumed)
+    assert (not context(domain).undischarged(series)) is converges
 
 
 GRADIENTS = [
