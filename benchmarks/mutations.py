@@ -97,6 +97,7 @@ MUTATIONS = [
     ("facts", "if sign is Sign.POSITIVE and self.is_integer(form):", "if sign is Sign.POSITIVE:"),
     ("facts", "if n.ranges.get(index) == limits or n.holds(within):", "if True:"),
     ("facts", "/ g[monomial]) > 0:", "/ g[monomial]) != 0:"),
+    ("facts", "plus(new.sign, times(sign_of(ratio), old.sign))", "plus(new.sign, old.sign)"),
     ("facts", " and sign is not Sign.ZERO:", ":"),
     ("signs", "own = times(sign_of(ratio), fact.sign)", "own = fact.sign"),
     ("signs", "if not low.strict and not high.strict:", "if False:"),

@@ -160,7 +160,10 @@ class Sym(Term):
         return _intern(identity, self)
 
     def but(self, **changes: Any) -> Sym:
-        return Sym(*map(changes.get, _FIELDS, _fields(self)))
+        fields = list(_fields(self))
+        for field, value in changes.items():
+            fields[_FIELDS.index(field)] = value
+        return Sym(*fields)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Sym, _fields(self)

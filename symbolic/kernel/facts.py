@@ -13,7 +13,7 @@ from symbolic.kernel.defined import conditions_of, is_infinite
 from symbolic.kernel.entries import entry, is_listed, items
 from symbolic.kernel.explicit import explicit
 from symbolic.kernel.forms import Form
-from symbolic.kernel.sign import EXACT, RELATIONS, Sign, opposite, raised, sign_of, times
+from symbolic.kernel.sign import EXACT, RELATIONS, Sign, opposite, plus, raised, sign_of, times
 from symbolic.shapes import shape
 from symbolic.terms import BINDERS, ONE, TWO, Op, Sym, Term, by_order, is_op, op
 from symbolic.trees import calls, fresh_index, has_head, replaced, substitute, subterms
@@ -99,8 +99,22 @@ class Facts:
             case _:
                 for version in dict.fromkeys((condition, self._in_lower_orders(condition))):
                     for fact in self._facts_from(version):
-                        for atom in forms.atoms(fact.form):
-                            self._by_atom.setdefault(atom, []).append(fact)
+                        self._keep(fact, *self._eliminants(fact))
+
+    def _keep(self, *facts: Fact) -> None:
+        for fact in facts:
+            for atom in forms.atoms(fact.form):
+                self._by_atom.setdefault(atom, []).append(fact)
+
+    def _eliminants(self, new: Fact) -> Iterator[Fact]:
+        """Its sums with facts in the same monomials, in which one cancels: a > b, a + b < 0."""
+        monomials = sorted(filter(None, new.form), key=forms.monomial_order)
+        for old in self._by_atom.get(forms.atoms(new.form)[0], ()) if monomials[1:] else ():
+            for monomial in monomials if set(filter(None, old.form)) == set(monomials) else ():
+                ratio = -new.form[monomial] / old.form[monomial]
+                sign = plus(new.sign, times(sign_of(ratio), old.sign))
+                if Sign.NONZERO not in sign:
+                    yield Fact(forms.add(new.form, forms.scale(old.form, ratio)), sign)
 
     def _in_lower_orders(self, condition: Term) -> Term:
         """Derivatives bring in I₂, where books write I₀ and I₁."""

@@ -37,12 +37,13 @@ def common_ranges(n: Normalizer, found: list[Op]) -> Iterator[tuple[Term, Term]]
     opened = _opened(n, found)
     for (original, long), (_, short) in permutations(opened.items(), 2):
         body, index, low, high = long.args
-        if (k := n.gap(high, short.args[3])) in _PEELED and n.holds(op("ge", high, low + k - 1)):
-            last = (_at(long, high - j) for j in range(k))
-            yield original, add(op("sum", body, index, low, high - k), *last)
-        elif (k := n.gap(short.args[2], low)) in _PEELED and n.holds(op("ge", high, low + k - 1)):
-            first = (_at(long, low + j) for j in range(k))
-            yield original, add(op("sum", body, index, low + k, high), *first)
+        late, early = n.gap(high, short.args[3]) or 0, n.gap(short.args[2], low) or 0
+        if late in _PEELED and n.holds(op("ge", high - late, low - 1)):
+            last = (_at(long, high - j) for j in range(late))
+            yield original, add(op("sum", body, index, low, high - late), *last)
+        elif early in _PEELED and n.holds(op("ge", high, low + early - 1)):
+            first = (_at(long, low + j) for j in range(early))
+            yield original, add(op("sum", body, index, low + early, high), *first)
 
 
 def shifts(n: Normalizer, found: list[Op]) -> Iterator[tuple[Term, Term]]:
