@@ -6,6 +6,7 @@ Nothing here proves anything: it only keeps what may be no claim from being call
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 
 from families.spelling import STYLE
@@ -116,13 +117,23 @@ def holds_under(
                 narrowed = narrowed.at(name, link.right.term)
             else:
                 conditions.append(as_condition(link))
-        try:
-            judged = check_claim(replace(claim, conditions=tuple(conditions)), narrowed, seconds)
-        except InputError:
-            continue
-        if judged.verdict == "proved":
-            return chosen
+        under = replace(claim, conditions=tuple(conditions))
+        with suppress(InputError):
+            if check_claim(under, narrowed, seconds).verdict == "proved" and not _is_empty(
+                under, narrowed, seconds
+            ):
+                return chosen
     return []
+
+
+def _is_empty(claim: Claim, setting: Setting, seconds: float) -> bool:
+    """Where θ₁ = θ₂, every divergence is 0, so that excuses no formula for one."""
+    link = claim.chain.links[0]
+    if is_constant(link.left.term) or is_constant(link.right.term):
+        return False
+    vanishing = replace(link, relation="=", right=replace(link.right, term=ZERO))
+    zero = replace(claim, chain=replace(claim.chain, links=(vanishing,)))
+    return has_quantity(link.left.term) and check_claim(zero, setting, seconds).verdict == "proved"
 
 
 def is_value(link: Link) -> bool:

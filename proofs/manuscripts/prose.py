@@ -50,6 +50,7 @@ _SENTENCE_END = re.compile(r"[.?!](?:\s|$)|\\\]|\\end\{|\$\$")
 _FULL_STOP = re.compile(
     r"[.?!]\s++(?!Then|Hence|So\b|In this case|We (?:then|get)|This gives|그러면|이때|이 경우)"
 )
+_NEW_SUBJECT = re.compile(r"\n#+ |\\(?:sub)*section|\\end\{frame|[Ii]n general|일반적")
 _PROVISO = re.compile(
     r"""[\s,(]* (?: (?:only\ |exactly\ |if\ and\ only\ )? (?:if|iff|when|whenever)
     | for | provided | at | where | 단, ) [^.]*""",
@@ -119,7 +120,7 @@ def reaches(condition: Formula, formula: Formula, is_number: bool) -> bool:
         return True
     if (words := between(formula, condition)) is not None:
         return bool(_PROVISO.fullmatch(words))
-    if (words := between(condition, formula)) is None:
+    if (words := between(condition, formula)) is None or _NEW_SUBJECT.search(words):
         return False
     is_standing = is_naming(condition) or _STANDING.search(_before(condition))
     return bool(is_number or is_standing) or not _FULL_STOP.search(words)

@@ -30,7 +30,8 @@ _CALL = re.compile(r"[A-Z}*](?:\\left)?[(\[]")
 _ONWARD = re.compile(r"\W*(?:and|so|hence|thus|then|그리고|따라서)\W*")
 _WHERE = re.compile(r"\b(?:where|with)\b|여기서")
 _CONDITIONAL = re.compile(
-    r"^\W*(?:only |valid )?(?:if|iff|when|whenever|for|provided|given|assuming|at)\b|단,|때|경우"
+    r"^\W*(?:only |valid )?(?:if|iff|when|whenever|for|provided|given|assuming|at(?! l[ae]a?st))\b"
+    r"|단,|(?<![이그])때(?!문)|경우"
 )
 _UNIVERSAL = re.compile(r"\W*for (?:all|any|every|each)\W*")
 _EXCEPTING = re.compile(r"^\W*(?:unless|except|but not)\b")

@@ -261,6 +261,10 @@ def aligned(*rows):
             [OPEN, RIGHT],
         ),
         # Words
+        (r"Let $\theta_1 = \theta_2$. \[ KL(p_1 \| p_2) = B_F(\theta_1 : \theta_2) \]", [WRONG]),
+        (r"If $\sigma_1 = \sigma_2$, \[ KL(p_1 \| p_2) = KL(p_2 \| p_1) \]", [OPEN]),
+        (r"Let $\mu = 0$. \section{Next} \[ E[x^2] = \sigma^2 \]", [WRONG]),
+        (rf"\[ {SECOND} \quad \text{{(이때 정의 때문에)}} \]", [WRONG]),
         (rf"In this case ${SECOND}$.", [WRONG]),
         (rf"${SECOND}$에서 알 수 있다.", [WRONG]),
         (r"Recall that $\log \sigma \ge \sigma - 1$.", [WRONG]),
