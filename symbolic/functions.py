@@ -190,7 +190,8 @@ FUNCTIONS: dict[str, Function] = {
         "", "factorial", domain=lambda x: _off_poles(x + 1),
         definition=lambda x: op("Gamma", x + 1)),
     "choose": Function(
-        "", "binomial", 2, domain=_choose_domain, definition=_choose, beyond=_choose_beyond),
+        "", "binomial", 2, domain=_choose_domain, definition=_choose, beyond=_choose_beyond,
+        enclosure=lambda n, k: (n + 1).gamma() / ((k + 1).gamma() * (n - k + 1).gamma())),
     "Beta": Function(
         r"\mathrm{B}", "beta", 2, domain=lambda a, b: (positive(a), positive(b)),
         definition=lambda a, b: op("Gamma", a) * op("Gamma", b) / op("Gamma", a + b)),

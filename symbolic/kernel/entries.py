@@ -10,6 +10,7 @@ from symbolic.terms import ONE, Num, Op, Sym, Term, add, as_integer, op
 from symbolic.trees import fresh_index, substitute
 
 
+@lru_cache(maxsize=1 << 12)
 def entry(term: Term, *indices: Term) -> Term:
     """An entry, row or block, with the indices pushed down to the symbols."""
     if not indices or not isinstance(term, Op):

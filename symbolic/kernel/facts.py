@@ -192,18 +192,23 @@ class Facts:
         """The facts that share an atom with the form, short ones first."""
         atoms = forms.atoms(form)
         found = [fact for atom in atoms for fact in self._by_atom.get(atom, ())]
-        indices = sorted({i for atom in atoms for i in self._indices_in(atom)}, key=by_order)
-        for index in indices:
+        for index in self._indices_in(*atoms) if self._quantified or self._n.ranges else ():
             found += [f for f in self._at(index) if not set(atoms).isdisjoint(forms.atoms(f.form))]
         return sorted({id(fact): fact for fact in found}.values(), key=lambda f: len(f.form))
 
-    def _indices_in(self, atom: Term) -> Iterator[Term]:
-        if atom in self._n.ranges:
-            yield atom
-        elif isinstance(atom, Op) and atom.head == "index":
-            yield from atom.args[1:]
-        elif isinstance(atom, Op) and atom.head not in BINDERS:
-            yield from (index for argument in atom.args for index in self._indices_in(argument))
+    def _indices_in(self, *atoms: Term) -> list[Term]:
+        """The subscripts and the open indices that stand outside any binder."""
+        found: set[Term] = set()
+        seen, waiting = set(), list(atoms)
+        while waiting:
+            if (part := waiting.pop()) in self._n.ranges:
+                found.add(part)
+            elif isinstance(part, Op) and part.head == "index":
+                found.update(part.args[1:])
+            elif isinstance(part, Op) and part.head not in BINDERS and part not in seen:
+                seen.add(part)
+                waiting += part.args
+        return sorted(found, key=by_order)
 
     def _at(self, index: Term) -> list[Fact]:
         """The range of an index, and the facts about every entry, put at this one."""

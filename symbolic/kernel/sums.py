@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 _MAX_SUMMED_POWER = 30
 _MAX_SHORT = 2000
+_MAX_IN_LOOP = 64  # inside a sum that is not written out
 _MAX_UNROLLED = 20_000  # in nested series together
 
 
@@ -33,7 +34,7 @@ def of_binder(n: Normalizer, binder: Op) -> Form:
     if binder.head not in ("sum", "product"):
         raise Unsupported("a vector or a condition stands where a scalar must")
     low, high = n.canonical(low), n.canonical(high)
-    if has_head(body, "list") or _is_short_series(body, variable, low, high):
+    if has_head(body, "list") or _is_short_series(n, body, variable, low, high):
         bodies = unrolled(op(binder.head, body, variable, low, high))
         if bodies is not None:
             return n.form(add(*bodies) if binder.head == "sum" else mul(*bodies))
@@ -54,14 +55,15 @@ def _stays_unopened(term: Term) -> bool:
     return term.head == "integral" or any(map(is_infinite, term.args[2:]))
 
 
-def _is_short_series(body: Term, variable: Sym, low: Term, high: Term) -> bool:
+def _is_short_series(n: Normalizer, body: Term, variable: Sym, low: Term, high: Term) -> bool:
     entries = calls(body, "index", "delta")
     subscripts = (p.args[1:] if p.head == "index" else p.args for p in entries)
     of_entries = any(variable in index.free for indices in subscripts for index in indices)
     if as_integer(low) is None or as_integer(high) is None:
         return False
-    length = _length(low, high)
-    return length <= (1 if of_entries else _MAX_SHORT) and length * _repeats(body) <= _MAX_UNROLLED
+    in_loop = not (body.free - {variable}).isdisjoint(n.ranges)
+    length, most = _length(low, high), 1 if of_entries else _MAX_IN_LOOP if in_loop else _MAX_SHORT
+    return length <= most and length * _repeats(body) <= _MAX_UNROLLED
 
 
 def _length(low: Term, high: Term) -> int:

@@ -17,7 +17,7 @@ from flint import arb, ctx, fmpq
 
 from symbolic.budget import charge, spend
 from symbolic.conditions import COMPARISONS, nonnegative, nonzero, positive
-from symbolic.functions import FUNCTIONS, unfolded
+from symbolic.functions import ENTRYWISE, FUNCTIONS, unfolded
 from symbolic.numeric import infinite, tensors
 from symbolic.numeric.scalars import (
     Scalar,
@@ -35,8 +35,8 @@ from symbolic.numeric.scalars import (
 )
 from symbolic.numeric.tensors import TENSOR_OPERATIONS, Value, entries, entrywise, every, negation
 from symbolic.shapes import shape
-from symbolic.terms import Num, Op, Sym, Term, mul, op
-from symbolic.trees import substitute
+from symbolic.terms import Num, Op, Sym, Term, is_op, mul, op
+from symbolic.trees import substitute, subterms
 
 __all__ = ["Outcome", "Point", "Scope", "Undefined", "Unknown", "enclose", "precision", "truth"]
 
@@ -51,7 +51,7 @@ MAX_ITERATIONS = 1_000_000
 _CONSTANTS = {"pi": arb.pi, "e": arb.const_e, "euler_gamma": arb.const_euler}
 _SLOTS = Sym("first", role="slot"), Sym("second", role="slot")
 _MAX_SLOW_BITS = 1000
-_BATCH = 1024
+_BATCH = 256
 _MAX_CHARGED = 20  # the nodes of a long body are mostly shared or constant
 _VAST = 2**62
 _ZERO, _HALF = fmpq(0), fmpq(1, 2)
@@ -118,9 +118,9 @@ class Scope:
         head = term.head
         if head in TENSOR_OPERATIONS:
             return TENSOR_OPERATIONS[head](*_gathered(map(self.outcome, term.args)))
-        if head in FUNCTIONS or head in _ENTRYWISE:
+        if head in FUNCTIONS or head in _ARITHMETIC:
             arguments = _gathered(map(self.outcome, term.args))
-            return entrywise(partial(_ENTRYWISE.get(head, _call), term), *arguments)
+            return entrywise(partial(_ARITHMETIC.get(head, _call), term), *arguments)
         if head in _CONSTANTS:
             return _CONSTANTS[head]()
         if method := getattr(self, f"_of_{head}", None):
@@ -147,6 +147,8 @@ class Scope:
             return type(self)({}).value(given)
         if isinstance(given, int | Fraction):
             return rational(given)
+        if isinstance(given, range):
+            return list(map(fmpq, given))
         return [self._given(item) for item in given]
 
     def _of_index(self, term: Op) -> Value:
@@ -163,23 +165,36 @@ class Scope:
             raise Undefined(term, nonzero(op("det", term.args[0])))
         return tensors.inverse(matrix)
 
-    def steps(self, binder: Op) -> Iterator[Self]:
-        """One scope for each value of a finite loop's variable."""
-        body, variable, *limits = binder.args
-        assert isinstance(variable, Sym)
-        low, high = map(whole, _gathered(map(self.outcome, limits)))
+    def _span(self, binder: Op) -> range:
+        low, high = map(whole, _gathered(map(self.outcome, binder.args[2:])))
         # Books disagree on what a sum that runs backwards means.
-        if not 0 <= (count := high - low + 1) * self.repeats <= MAX_ITERATIONS:
-            raise Unknown("a range is backwards or too long", lasting=True)
-        charge(count * min(body.size, _MAX_CHARGED))
-        return (self.within({variable: fmpq(k)}, count) for k in range(low, high + 1))
+        if high < low - 1:
+            raise Unknown("a range is backwards", lasting=True)
+        return range(low, high + 1)
+
+    def steps(self, binder: Op, batch: int = 1) -> Iterator[Self]:
+        """A scope for each value of a finite loop's variable, or for each vector of so many."""
+        body, variable = binder.args[:2]
+        assert isinstance(variable, Sym)
+        span = self._span(binder)
+        if (count := span.stop - span.start) * self.repeats > MAX_ITERATIONS:
+            raise Unknown("a range is too long", lasting=True)
+        charge(count * min(2 + body.size, _MAX_CHARGED))
+        if batch == 1:
+            return (self.within({variable: fmpq(k)}, count) for k in span)
+        return (self.within({variable: span[k : k + batch]}) for k in range(0, count, batch))
 
     def _of_each(self, term: Op) -> list[Value]:
         return _gathered(scope.outcome(term.args[0]) for scope in self.steps(term))
 
     def _combined(self, combine: Callable[..., Scalar], term: Op) -> Value:
         """A loop's values, a batch at a time, so that they are never all in memory."""
-        values, result = (scope.value(term.args[0]) for scope in self.steps(term)), combine()
+        body, result = term.args[0], combine()
+        if self._span(term)[_BATCH:] and _is_entrywise(body, term.args[1]):
+            for scope in self.steps(term, _BATCH):
+                result = combine(result, *scope.value(body))
+            return result
+        values = (scope.value(body) for scope in self.steps(term))
         while batch := list(islice(values, _BATCH)):
             result = entrywise(combine, result, *batch)
         return result
@@ -190,10 +205,8 @@ class Scope:
     def _of_sum(self, term: Op) -> Value:
         if any(map(infinite_sign, term.args[2:])):
             return self._of_integral(term)
-        if self.outer is not None and (split := _separated(term)):
-            low, high = map(whole, _gathered(map(self.outcome, term.args[2:])))
-            if low <= high:
-                return self.value(split)
+        if self.outer is not None and (split := _separated(term)) and self._span(term):
+            return self.value(split)
         return self._combined(tensors.total, term)
 
     def _of_integral(self, term: Op) -> Value:
@@ -245,7 +258,7 @@ class Scope:
             case Op("or", conditions):
                 return _either(map(self.truth, conditions))
             case Op("forall", (body, *_)):
-                return every(scope.truth(body) for scope in self.steps(condition))
+                return every(scope._truth(body) for scope in self.steps(condition))
             case Op("integer", (argument,)):
                 return every(map(is_whole, entries(self.value(argument))))
             case Op("noninteger", (argument,)):
@@ -295,6 +308,12 @@ def _separated(term: Op) -> Term | None:
                 rest = op("sum", mul(*moving), variable, *limits)
                 return op("mul", *(factor for factor in factors if factor not in moving), rest)
     return None
+
+
+def _is_entrywise(body: Term, variable: Term) -> bool:
+    """Whether the scalar gives the vector of its values, when its variable is a vector."""
+    moving = (part for part in subterms(body) if variable in part.free and part is not variable)
+    return variable in body.free and not shape(body) and all(is_op(p, *ENTRYWISE) for p in moving)
 
 
 def _either(answers: Iterable[bool | None]) -> bool | None:
@@ -373,7 +392,7 @@ def _exp(_: Op, x: Scalar) -> Scalar:
     return arb(0, arb(2) ** -_VAST) if not result.is_finite() and x < -_VAST else settled(result)
 
 
-_ENTRYWISE: dict[str, Callable[..., Scalar]] = {
+_ARITHMETIC: dict[str, Callable[..., Scalar]] = {
     "div": _quotient,
     "pow": _power,
     "sqrt": _power,

@@ -34,6 +34,7 @@ guessed: ContextVar[bool] = ContextVar("guessed", default=False)
 """Set when an `Estimator` has used a value that is not certified."""
 
 _MAX_TERMS = 100_000
+_NODES = 200  # about the fewest values that one estimate takes
 
 
 class Estimator(Scope):
@@ -42,6 +43,8 @@ class Estimator(Scope):
     __slots__ = ()
 
     def unbounded(self, term: Op) -> Scalar:
+        if self.repeats >= _NODES**2:
+            raise Unknown("too many integrals or infinite sums are nested", lasting=True)
         try:
             enclosure = super().unbounded(term)
             if arb(enclosure).rel_accuracy_bits() >= ctx.prec // 2:
@@ -66,7 +69,7 @@ class Estimator(Scope):
         start, breaks = self.scalar(low), self._breaks(body, variable)
 
         def function(x: Scalar) -> Scalar:
-            return self.within({variable: x}).scalar(body)
+            return self.within({variable: x}, _NODES).scalar(body)
 
         if term.head == "sum":
             if whole(start) < -_MAX_TERMS:

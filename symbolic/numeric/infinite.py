@@ -131,6 +131,7 @@ def _regular_integral(scope: Scope, term: Op) -> Scalar:
 def _complex(scope: Scope, term: Term, variable: Term) -> Callable[[acb, bool], Any]:
     """The term as a function of a complex ball. It is NaN on a branch cut, so that a finite
     integral along the real line also shows that the real term is defined there."""
+    spend()
     if term is variable:
         return lambda z, _: z
     if variable not in term.free:

@@ -6,11 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
 import pytest
+from flint import fmpq
 
 from symbolic.budget import Meter, budget, charge
 from symbolic.errors import OutOfBudget
 from symbolic.kernel import context
-from symbolic.numeric.enclosure import Unknown, enclose, precision
+from symbolic.numeric.enclosure import Undefined, Unknown, enclose, precision
 from symbolic.numeric.exact import ExactScope
 from symbolic.numeric.search import counterexample
 from symbolic.reading import Scope, read
@@ -45,6 +46,17 @@ def test_nested_loops_are_sized_together():
     with Meter() as meter:
         outcome = enclose(term("sum(sum(sum(1/(i + j + k), k, 1, 900), j, 1, 900), i, 1, 900)"))
     assert isinstance(outcome, Unknown) and meter.steps < 100_000
+
+
+def test_a_long_loop_has_the_value_of_its_terms():
+    assert enclose(term("sum(1/(k*(k + 1)), k, 1, 1000)")) == fmpq(1000, 1001)
+    assert enclose(term("product((k + 1)/k, k, 1, 1000)")) == 1001
+    assert isinstance(enclose(term("sum(1/(k - 700), k, 1, 1000)")), Undefined)
+
+
+def test_a_deeply_shared_term_is_walked_once():
+    with budget(120):
+        assert context().sign(term("sigmoid(" * 30 + "u" + ")" * 30 + " - 1/10")) == 1
 
 
 def test_a_long_sum_is_tried_at_few_points():
