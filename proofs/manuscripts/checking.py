@@ -51,10 +51,13 @@ def _passages(items: Iterable[Item]) -> Iterator[Directive | Gap | list[Formula]
             if prose.is_where(held[-1], item, is_first=len(held) == 1):
                 held.append(item)
                 continue
-        yield from [held] if held else []
+        if held:
+            yield held
         held = [item] if isinstance(item, Formula) else []
-        yield from [] if isinstance(item, Formula) else [item]
-    yield from [held] if held else []
+        if not isinstance(item, Formula):
+            yield item
+    if held:
+        yield held
 
 
 def _adds_to(first: Formula, second: Formula) -> bool:

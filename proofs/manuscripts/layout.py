@@ -103,7 +103,8 @@ def _plain(tokens: Tokens, slide: int, is_whole: bool = False) -> Tokens:
             stream.option()
         elif text in _DROPPED_WITH_ARGUMENT:
             stream.drop_argument()
-            stream.push([token.saying(" ")])
+            is_indent = before == "&" and text.endswith(("phantom", "space"))
+            stream.push([token.saying(r"\;" if is_indent else " ")])
         elif text in _NUMBERING:
             break
         elif text in _CHOOSING:
@@ -198,14 +199,14 @@ def _separates(text: str) -> bool:
 
 
 def _is_arranged(content: Tokens) -> bool:
-    """Whether this is more than an operand: it starts with a sign, or has a relation or a cell."""
+    """Whether this is more than an operand: it starts with a sign or a gap, or has a relation."""
     depth, texts = 0, [token.text for token in content if not is_blank(token)]
     for text in texts:
         depth += nesting(text)
         if not depth and (text in RELATIONS or text in ("&", r"\\")):
             return True
     is_text = len(texts) == 1 and words_of(texts[0]) is not None
-    return is_text or (bool(texts) and texts[0] in BINARY)
+    return is_text or (bool(texts) and (texts[0] in BINARY or texts[0] in alphabet.BREAKS))
 
 
 def nesting(text: str) -> int:

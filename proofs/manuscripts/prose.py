@@ -24,8 +24,8 @@ _SUPPOSED = re.compile(
     re.VERBOSE,
 )
 _NAMING = re.compile(
-    rf"""\b(?: let | letting | put | putting | set | setting | define | defining | write | writing
-    | denote | fix | where | with | 여기서 | 여기에서 ) {_OTHERS}""",
+    rf"""\b(?: let | letting | put | putting | set | setting | define | defining
+    | (?-i:Writ(?:e|ing)) | denote | fix | where | with | 여기서 | 여기에서 ) {_OTHERS}""",
     re.IGNORECASE | re.VERBOSE,
 )
 _NAMED = re.compile(

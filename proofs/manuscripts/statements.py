@@ -110,8 +110,8 @@ def statements(tokens: Tokens) -> list[Statement]:
         return _unbalanced(tokens)
     found: list[Statement] = []
     above: dict[int, Statement | None] = {}
-    for number, tokens_of_column in columns_of(tokens):
-        column = _Column(tokens_of_column, above.get(number))
+    for (number, own), (_, following) in pairwise([*columns_of(tokens), (0, [])]):
+        column = _Column(own, above.get(number), following)
         above[number] = column.continued()
         found += column.begun
     for earlier, later in pairwise(found):
@@ -132,9 +132,13 @@ class _Column:
     row. `asides` are given as reasons for them. `listing` is the latest condition.
     """
 
-    def __init__(self, tokens: Tokens, above: Statement | None) -> None:
+    def __init__(self, tokens: Tokens, above: Statement | None, following: Tokens) -> None:
         self.tokens, self.above = tokens, above
-        self.is_indented = next((t.text for t in tokens if not is_blank(t)), "") in WIDE
+        first, second, *_ = *(t.text for t in tokens if not is_blank(t)), "", ""
+        self.is_indented = first in WIDE
+        # A long left side may stand alone at the alignment, with its relation on the next row.
+        is_aligned = first == "&" and second == next(solid(tokens), "")
+        self.is_left_side = is_aligned and is_relation(next(solid(following), ""))
         self.has_dots = bool(_DOTS.search(text_of(tokens)))
         self.here: dict[Statement, int] = {}
         self.begun: list[Statement] = []
@@ -210,7 +214,7 @@ class _Column:
             return True
         if start in ("-", "−") and fresh.has_own_side() and last.relations:
             return self.is_indented and not last.is_flush
-        return has_sign or (self.is_indented and is_fragment)
+        return has_sign or (self.is_indented and is_fragment and not self.is_left_side)
 
     def takes_conditions(self, last: Statement) -> bool:
         return last.has() if self.here else last.awaits and self.is_indented

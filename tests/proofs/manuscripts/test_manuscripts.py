@@ -233,7 +233,16 @@ def aligned(*rows):
         (r"$v = \sigma^2$이라 하자. $Var[x] = 2v$이다.", [WRONG]),
         (r"Let $c = \mu$. \[ Var[x] = c + b, \] where $c = \sigma^2$ and $b = 0$.", [RIGHT]),
         (aligned(r"Var[x] &= \sigma^2", r"&= v \quad \text{with } v = \sigma^2"), [RIGHT] * 2),
+        (r"Let $s = \sigma$. We can write $s = \sigma^2$.", [WRONG]),
         # Rows
+        (aligned(r"E[x] &= \mu", "&Var[x]", r"&= \sigma^2"), [RIGHT] * 2),
+        (aligned(r"Var[x] &= \sigma", r"&\phantom{=} \sigma", r"&= \sigma^2"), [RIGHT] * 2),
+        (
+            aligned(
+                r"Var[x] &= \sigma", r"&\phantom{=} \times \sigma", r"&\hspace{1em} = \sigma^2"
+            ),
+            [RIGHT] * 2,
+        ),
         (aligned(r"E[x] &= \eta_1 && \text{since } \eta_2 = E[x^2]", r"&= \mu"), [RIGHT] * 3),
         (aligned(r"E[x] &= \eta_1 && \eta_2 = E[x^2]", r"&= \mu"), [RIGHT] * 3),
         (aligned(rf"E[x] &= \mu, \quad {SECOND}", r"&\quad + \sigma^2"), [RIGHT] * 2),
