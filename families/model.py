@@ -16,8 +16,8 @@ from symbolic.kernel.entries import items
 from symbolic.kernel.explicit import folded
 from symbolic.phrases import Phrase
 from symbolic.shapes import shape
-from symbolic.terms import Op, Sym, Term, is_op, log, op, parts
-from symbolic.trees import substitute, subterms
+from symbolic.terms import Sym, Term, is_op, log, op, parts
+from symbolic.trees import calls, substitute
 
 
 def blocks(point: Term) -> tuple[Sym, ...]:
@@ -141,7 +141,7 @@ class Model:
     @cached_property
     def regular(self) -> Domain:
         """That F's symbolic powers have no zero base. By continuity, the rest of Θ follows."""
-        powers = (p for p in subterms(self.log_normalizer) if isinstance(p, Op) and p.head == "pow")
+        powers = calls(self.log_normalizer, "pow")
         bases = (p.args[0] for p in powers if p.args[1].free and p.args[0].free <= self.theta.free)
         kernel = self.kernel(*self.domain)
         weak = (b for b in bases if kernel.holds(nonnegative(b)) and kernel.sign(b) is None)
@@ -197,4 +197,4 @@ class Member:
         """A term in the model's θ and constants, for this distribution."""
         values = {**self.constants, **assigned(self.model.theta, self.theta)}
         result = substitute(term, values)
-        return folded(result) if self.constants and isinstance(result, Op | Sym) else result
+        return folded(result) if self.constants else result

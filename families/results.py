@@ -134,12 +134,19 @@ class Derived:
     def dual_chart(self) -> Chart | None:
         return self.chart("eta")
 
-    def _in_eta(self) -> Chart:
-        model, theta, domain = self.model, self.dual.theta, self.dual.domain
+    @cached_property
+    def _eta_domain(self) -> Domain:
+        """Where it is unknown: that θ(η) is defined, and is in Θ."""
+        model, theta = self.model, self.dual.theta
         assert theta is not None
-        if domain is None:
-            domain = (*conditions_of(theta), *(model.at(c, theta) for c in model.domain))
-        return Chart(blocks(model.eta), domain, self.tidy(theta, model.members_domain(domain, 0)))
+        if self.dual.domain is not None:
+            return self.dual.domain
+        return (*conditions_of(theta), *(model.at(c, theta) for c in model.domain))
+
+    def _in_eta(self) -> Chart:
+        assert self.dual.theta is not None
+        theta = self.tidy(self.dual.theta, self.model.members_domain(self._eta_domain, 0))
+        return Chart(blocks(self.model.eta), self._eta_domain, theta)
 
     @cached_property
     def plainest(self) -> str:
@@ -186,7 +193,9 @@ class Derived:
 
         @by_coordinates
         def ranges(c: str) -> Domain:
-            return model.members_domain(charts[c].domain, *members)
+            return model.members_domain(
+                self._eta_domain if c == "eta" else charts[c].domain, *members
+            )
 
         given = by_coordinates(lambda c: self.tidy_conditions(moved_to(c, *where), ranges[c]))
         domains = by_coordinates(lambda c: (*ranges[c], *given[c]))

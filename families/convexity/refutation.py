@@ -17,8 +17,8 @@ from symbolic.kernel.explicit import determinant
 from symbolic.numeric.enclosure import truth
 from symbolic.numeric.search import points, witness
 from symbolic.shapes import shape
-from symbolic.terms import ZERO, Num, Sym, Term, is_op, op
-from symbolic.trees import free_symbols, has_head, substitute, subterms
+from symbolic.terms import ZERO, Num, Sym, Term, op
+from symbolic.trees import calls, free_symbols, has_head, substitute
 
 Point = dict[Sym, Term]
 
@@ -37,9 +37,8 @@ def _tests(part: Part) -> tuple[list[tuple[Term, str]], list[Sym]]:
     """Terms that are never negative for a convex function, and the directions that they hold."""
     if any(x.shape for x in part.variables):
         bend = second_differential(part.function, part.variables)
-        return [(bend, "its second derivative in that direction")], [
-            x.but(mark="d") for x in part.variables
-        ]
+        directions = [x.but(mark="d") for x in part.variables]
+        return [(bend, "its second derivative in that direction")], directions
     rows = hessian(part.function, part.variables, part.kernel)
     if len(rows) == 1:
         return [(rows[0][0], "its second derivative")], []
@@ -63,7 +62,7 @@ def _unusual(part: Part, directions: list[Sym]) -> Iterator[Point]:
     if part.interval is None:
         return
     [x], simplify = part.variables, part.constants.simplify
-    sums = (term for term in subterms(part.function) if is_op(term, "add") and x in term.free)
+    sums = (term for term in calls(part.function, "add") if x in term.free)
     slopes = {term: simplify(derivative(term, x)) for term in sums}
     centres = [
         simplify(x - term / s) for term, s in slopes.items() if isinstance(s, Num) and s.value

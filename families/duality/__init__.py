@@ -21,6 +21,7 @@ from families.model import Model, assigned, blocks, pairing
 from symbolic.budget import spend
 from symbolic.conditions import Domain, conjuncts
 from symbolic.errors import OutOfBudget
+from symbolic.kernel.entries import items
 from symbolic.phrases import Phrase, phrase
 from symbolic.terms import ZERO, Op, Sym, Term, add, op
 from symbolic.trees import has_head, substitute
@@ -60,11 +61,9 @@ def dual(model: Model) -> Dual:
     theta = conjugate = domain = None
     notes = _joined(found.notes for found in duals)
     if all(found.theta is not None for found in duals):
-        values = (
-            assigned(op("list", *p.variables), d.theta or ZERO)
-            for p, d in zip(parts, duals, strict=True)
-        )
-        theta = substitute(model.theta, {x: value for own in values for x, value in own.items()})
+        values = (value for found in duals for value in items(found.theta or ZERO))
+        variables = (x for part in parts for x in part.variables)
+        theta = substitute(model.theta, dict(zip(variables, values, strict=True)))
         conjugate = add(*(found.conjugate or ZERO for found in duals))
     else:
         notes = (phrase("duality.implicit"), *notes)
@@ -110,15 +109,8 @@ def _of_part(part: Part, model: Model, is_whole: bool) -> Dual:
     edges = boundary.at_the_ends if is_scalar else boundary.in_general
     notes = (*(phrase("duality.flat", direction=d) for d in flat), *image.notes, *edges(transform))
     theta = None if inverse is None else op("list", *(inverse[x] for x in part.variables))
-    return Dual(
-        theta,
-        transform.conjugate,
-        image.domain,
-        flat,
-        transform.constraints,
-        notes,
-        image.assumptions,
-    )
+    conjugate, constraints = transform.conjugate, transform.constraints
+    return Dual(theta, conjugate, image.domain, flat, constraints, notes, image.assumptions)
 
 
 def _direction(flat: Flat, model: Model) -> Term:
@@ -163,8 +155,5 @@ def theta_at(model: Model, eta: Term) -> Term:
         return substitute(found.theta, values)
     slope = add(model.gradient, *(pairing(v, model.theta) * v for v in found.flat))
     root = op("root", slope, model.theta, eta, *model.domain)
-    return (
-        op("guarded", root, *(substitute(c, values) for c in found.constraints))
-        if found.flat
-        else root
-    )
+    constraints = (substitute(constraint, values) for constraint in found.constraints)
+    return op("guarded", root, *constraints) if found.flat else root

@@ -18,7 +18,7 @@ from symbolic.inversion.guide import Guide
 from symbolic.inversion.image import bounds, is_reached, is_within, seems_reached
 from symbolic.inversion.limits import limit
 from symbolic.inversion.polynomials import remainder
-from symbolic.inversion.radicals import shortened
+from symbolic.inversion.radicals import has_root, shortened
 from symbolic.inversion.regions import Interval, irredundant, tidy
 from symbolic.inversion.scalar import is_hopeless
 from symbolic.inversion.systems import Solution
@@ -172,7 +172,7 @@ class Transform:
 
     @cached_property
     def conjugate(self) -> Term | None:
-        """θ(η)·η − F(θ(η)), in the shortest form that the kernel proves equal to it and defined."""
+        """θ(η)·η − F(θ(η)), in a short form that the kernel proves equal to it and defined."""
         if (inverse := self.inverse) is None:
             return None
         pairs = (pairing(value, dual_symbol(x)) for x, value in inverse.items())
@@ -181,10 +181,12 @@ class Transform:
         if has_head(raw, "sinh") and (reduced := self._reduced(in_theta)) is not None:
             return substitute(reduced, inverse)
         target = self.part.constants.assuming(*(self.image.domain or ()))
-        for form in sorted(self._simplified(raw, in_theta), key=lambda form: form.size):
-            back = substitute(form, self.mapping)
-            agrees = partial(self.part.kernel.equal, back, in_theta)
-            is_equal = self.image.holds_all or briefly(agrees)
+        forms = self._simplified(raw, in_theta)
+        # With a root the second form is dear, and seldom the shorter, so it is only a reserve.
+        for form in forms if has_root(raw) else sorted(forms, key=lambda form: form.size):
+            is_equal = self.image.holds_all or briefly(
+                partial(self.part.kernel.equal, substitute(form, self.mapping), in_theta)
+            )
             if is_equal and briefly(partial(_is_defined, form, target)):
                 return form
         return raw
@@ -204,8 +206,9 @@ class Transform:
 
             yield free.simplify(rewrite(free.simplify(raw), settled))
         else:
+            yield free.simplify(shortened(raw, free))
             gathered = substitute(self.part.kernel.simplify(in_theta), self.inverse or {})
-            yield from (free.simplify(shortened(form, free)) for form in (raw, gathered))
+            yield free.simplify(shortened(gathered, free))
 
     def _reduced(self, term: Term) -> Term | None:
         """A polynomial in θ, less a multiple of F′(θ) − η. A cubic's root stays whole in it."""

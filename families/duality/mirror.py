@@ -17,9 +17,9 @@ from symbolic.inversion.regions import Interval, are_equivalent, interval_of
 from symbolic.kernel import Context
 from symbolic.kernel.calculus import derivative
 from symbolic.kernel.defined import is_infinite
-from symbolic.terms import ZERO, Op, Sym, Term, add, op, parts, sqrt
+from symbolic.terms import ZERO, Sym, Term, add, op, parts, sqrt
 from symbolic.textbook import textbook
-from symbolic.trees import rewrite, substitute, subterms
+from symbolic.trees import calls, replaced, substitute, subterms
 
 _RADIUS = Sym("radius", role="auxiliary")
 
@@ -116,11 +116,10 @@ def _centres(part: Part, interval: Interval) -> Iterator[Term]:
         case [False, False]:
             yield simplify(interval.inside)
         case [True, True]:
-            for term in subterms(part.function):
-                if isinstance(term, Op) and term.head in ("abs", "pow") and x in term.args[0].free:
-                    slope = simplify(derivative(term.args[0], x))
-                    if x not in slope.free and part.constants.sign(slope):
-                        yield simplify(x - term.args[0] / slope)
+            for base in (call.args[0] for call in calls(part.function, "abs", "pow")):
+                slope = simplify(derivative(base, x))
+                if x not in slope.free and part.constants.sign(slope):
+                    yield simplify(x - base / slope)
             yield from _mean_of_roots(part.function, x, part.constants)
 
 
@@ -137,7 +136,7 @@ def _in_a_ball(part: Part) -> Iterator[tuple[Term, Term, Term, Term]]:
 
     def along_axis(term: Term) -> Term:
         if first.shape:
-            return rewrite(term, lambda node: _RADIUS**2 if node is square else node)
+            return replaced(term, {square: _RADIUS**2})
         return substitute(term, {first: _RADIUS, **dict.fromkeys(others, ZERO)})
 
     profile, domain = along_axis(part.function), tuple(map(along_axis, part.domain))

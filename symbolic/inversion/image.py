@@ -17,8 +17,8 @@ from symbolic.kernel.defined import conditions_of
 from symbolic.numeric.enclosure import truth
 from symbolic.numeric.search import points
 from symbolic.shapes import shape
-from symbolic.terms import Num, Op, Sym, Term, exp, is_op, mul, op, parts
-from symbolic.trees import free_symbols, has_head, substitute, subterms
+from symbolic.terms import Num, Sym, Term, exp, is_op, mul, op, parts
+from symbolic.trees import calls, free_symbols, has_head, substitute
 
 _POINTS = 40
 
@@ -81,13 +81,11 @@ def _is_new(condition: Term, known: Context) -> bool:
 
 def _proposed(need: Term, names: frozenset[Sym], guide: Guide) -> Iterator[Term]:
     need = for_all_entries(need)
-    for part in subterms(need):
-        match part:
-            case Op("det" | "posdef", (matrix,)) if matrix.free & names:
-                for side in (1, -1):
-                    definite = op("posdef", context().simplify(side * _unscaled(matrix)))
-                    if not has_head(definite, "inverse") and guide.seems_true(definite):
-                        yield definite
+    for matrix in (call.args[0] for call in calls(need, "det", "posdef") if call.free & names):
+        for side in (1, -1):
+            definite = op("posdef", context().simplify(side * _unscaled(matrix)))
+            if not has_head(definite, "inverse") and guide.seems_true(definite):
+                yield definite
     if (compared := comparison(need)) and len(shape(compared[1])) < 2:
         for factor in map(guide.unsigned, _factors(guide.simplify(compared[1]))):
             if factor.free & names and not has_head(factor, "det") and (sign := guide.sign(factor)):
@@ -103,7 +101,7 @@ def _factors(term: Term) -> Iterator[Term]:
     """Sums and atoms at whose zeros the term may change its sign, the simplest first."""
     scalar, meanings = as_scalar(term)
     for factor, _ in context().factor(scalar)[1]:
-        factor = factor.args[0] if isinstance(factor, Op) and factor.head == "abs" else factor
+        factor = parts(factor, "abs")[0]
         if all(has_head(part, "log") for part in parts(factor, "add")):
             with suppress(Unsupported):
                 inner = context().factor(exp(factor) - 1)[1]

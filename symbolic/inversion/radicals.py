@@ -8,17 +8,13 @@ from symbolic.errors import Unsupported
 from symbolic.inversion.scalar import product
 from symbolic.kernel import Context
 from symbolic.terms import HALF, Op, Term, add, is_op, log, mul, op, parts, sqrt
-from symbolic.trees import rewrite, subterms
+from symbolic.trees import calls, has_head, rewrite
 
 _MAX_SIZE = 300
 
 
 def has_root(term: Term) -> bool:
-    return any(
-        is_op(part, "sqrt")
-        or (isinstance(part, Op) and part.head == "pow" and part.args[1] is HALF)
-        for part in subterms(term)
-    )
+    return has_head(term, "sqrt") or any(power.args[1] is HALF for power in calls(term, "pow"))
 
 
 def shortened(term: Term, kernel: Context) -> Term:
