@@ -24,8 +24,16 @@ def regular_part(model: Model) -> Domain:
 
 def holes(model: Model) -> Domain:
     """What F itself needs beyond the domain, as it is written."""
-    unproved = model.kernel(*model.domain).undischarged(model.log_normalizer)
-    needed = tuple(condition for condition in regular_part(model) if condition in unproved)
+    regular = regular_part(model)
+
+    def unproved(*given: Term) -> Domain:
+        return model.kernel(*model.domain, *given).undischarged(model.log_normalizer)
+
+    needed = tuple(
+        condition
+        for condition in regular
+        if unproved(*(other for other in regular if other is not condition)) != unproved(*regular)
+    )
     return provisos(needed, model.members_domain(model.domain, 0))
 
 

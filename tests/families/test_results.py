@@ -8,6 +8,7 @@ from families.model import assigned, blocks
 from families.provisos import holes
 from families.results import results
 from families.spelling import plain
+from symbolic.numeric.enclosure import truth
 from symbolic.numeric.value import evaluate
 from symbolic.terms import HALF
 from symbolic.trees import substitute
@@ -47,6 +48,15 @@ def test_a_deeply_nested_function_has_its_conjugate():
     assert value == pytest.approx(-1.9356005054539455)
 
 
-@pytest.mark.parametrize(("name", "needed"), [("continuous_bernoulli", ["θ ≠ 0"]), ("gamma", [])])
+@pytest.mark.parametrize(
+    ("name", "needed"),
+    [("continuous_bernoulli", ["θ ≠ 0"]), ("gamma", []), ("convex(abs(x)^p, p > 1)", [])],
+)
 def test_what_the_log_normalizer_needs_as_written(name, needed):
     assert list(map(plain, holes(find_model(name)))) == needed
+
+
+def test_the_von_mises_fisher_normalizer_is_not_written_for_the_origin():
+    model = find_model("von_mises_fisher(d=3)")
+    [hole] = holes(model)
+    assert [truth(hole, {model.theta: point}) for point in ([0, 0, 0], [0, -1, 0])] == [False, True]

@@ -10,7 +10,6 @@ from families.duality import Dual, dual, legendre, ordinary_from_theta, theta_at
 from families.lookup import find_model
 from families.model import blocks
 from families.spelling import plain
-from symbolic.decide import prove
 from symbolic.inversion.radicals import has_root
 from symbolic.inversion.regions import are_equivalent
 from symbolic.numeric.search import witness
@@ -194,7 +193,8 @@ def test_redundant_families(convex, function, directions, domain, conjugate):
     expected = read_conditions(domain, scope)
     assert [evaluate(direction).floats() for direction in found.flat] == directions
     assert are_equivalent(found.domain, expected, model.kernel())
-    assert prove(found.conjugate, read(conjugate, scope), expected).verdict == "proved"
+    assert model.kernel(*expected).equal(found.conjugate, read(conjugate, scope))
+    assert not model.kernel(*expected).undischarged(found.conjugate)
     assert model.kernel(*expected).equal(model.at(model.gradient, found.theta), model.eta)
 
 
