@@ -9,7 +9,7 @@ from flint import fmpq
 
 from symbolic.kernel import forms
 from symbolic.kernel.forms import Form, Monomial
-from symbolic.terms import Op, Term, is_op, op
+from symbolic.terms import Op, Term, op
 from symbolic.textbook.features import HYPERBOLIC
 from symbolic.trees import heads
 
@@ -57,12 +57,13 @@ def _added(form: Form, monomial: Monomial) -> Iterator[tuple[Monomial, Form]]:
 
 
 def _hyperbolic(w: Writer, form: Form, monomial: Monomial) -> Iterator[tuple[Monomial, Form]]:
-    match [(atom, e) for atom, e in monomial if is_op(atom, "exp")]:
-        case [(Op(_, (u,)) as atom, e)] if e > 0 and (e.denominator == 1 or is_hyperbolic(w)):
-            rest = monomial - {(atom, e)}
-            if sign := _sign(form, monomial, partner := rest | {(atom, -e)}):
-                whole = op("cosh" if sign > 0 else "sinh", e * u)
-                yield partner, {rest | {(whole, 1)}: fmpq(2)}
+    growths = [(a, e) for a, e in monomial if e > 0 and isinstance(a, Op) and a.head == "exp"]
+    for atom, e in sorted(growths, key=lambda pair: pair[0].order):
+        rest = monomial - {(atom, e)}
+        sign = _sign(form, monomial, partner := rest | {(atom, -e)})
+        if sign and (e.denominator == 1 or is_hyperbolic(w)):
+            whole = op("cosh" if sign > 0 else "sinh", e * atom.args[0])
+            yield partner, {rest | {(whole, 1)}: fmpq(2)}
 
 
 def is_hyperbolic(w: Writer) -> bool:

@@ -1,20 +1,21 @@
 """The most readable candidate that the kernel accepts."""
 
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from symbolic.conditions import Domain
 from symbolic.errors import OutOfBudget
 from symbolic.kernel import Context, context
 from symbolic.kernel.defined import conditions_of
 from symbolic.notation import members
-from symbolic.terms import Op, Term, op
+from symbolic.shapes import shape
+from symbolic.terms import Op, Sym, Term, is_op, op
 from symbolic.textbook.chunks import chunks_of
 from symbolic.textbook.indexed import with_plain_indices
-from symbolic.textbook.measure import cost
+from symbolic.textbook.measure import best, cost
 from symbolic.textbook.summands import spelt_alike
 from symbolic.textbook.writer import Writer, attempt
-from symbolic.trees import heads, substitute, without_guards
+from symbolic.trees import heads, rewrite, substitute, without_guards
 
 
 def textbook(term: Term, domain: Domain = ()) -> Term:
@@ -66,8 +67,16 @@ def _in_chunks(term: Term, kernel: Context) -> tuple[Term, Term] | None:
         values = {chunk.name: _chosen(chunk.value, kernel.domain) for chunk in chunks}
         domain = tuple(substitute(condition, solved) for condition in kernel.domain)
         short = _candidates(substitute(term, solved), domain)[0]
-        return short, substitute(short, values)
+        return short, substitute(rewrite(short, partial(_opened, values, kernel.domain)), values)
     return None
+
+
+def _opened(values: dict[Sym, Term], domain: Domain, node: Term) -> Term:
+    """A polynomial in which a chunk's terms join others is better without it: 2(v + m²) + 4m²."""
+    is_polynomial = is_op(node, "add") and heads(node) <= {"add", "mul", "div", "pow"}
+    if is_polynomial and not shape(node) and len(members(node)) < 2 and node.free & values.keys():
+        return best((kept := substitute(node, values), _chosen(kept, domain)))
+    return node
 
 
 def _is_faithful(kernel: Context, candidate: Term, term: Term) -> bool:

@@ -164,7 +164,7 @@ def _trails(factor: Term) -> bool:
 
 def _fits_above(factor: Term) -> bool:
     if shape(factor):
-        return isinstance(factor, Sym) and len(factor.shape) == 1
+        return all(isinstance(x, Sym) and len(x.shape) == 1 for x in parts(factor, "outer"))
     compares = is_op(factor, "log") and len(members(factor)) > 1
     is_endless = bool(heads(factor) & {"integral", "infinity"})
     return not (compares or is_endless or f.is_tall(factor)) and cost(factor) < 10 * SYMBOL

@@ -9,6 +9,7 @@ GAMMAS = frozenset({"Gamma", "multigamma", "Beta", "factorial", "choose"})
 PSI = frozenset({"digamma", "trigamma", "polygamma", "multidigamma", "multitrigamma"})
 LOGS = frozenset({"log", "loggamma", "logmultigamma"})
 ARCS = frozenset({"atan", "asin", "acos", "atanh", "asinh", "acosh"})
+WAVES = frozenset({"sin", "cos", "sinh", "cosh"})
 HYPERBOLIC = frozenset({"sinh", "cosh", "tanh", "coth", "sech", "csch"})
 
 

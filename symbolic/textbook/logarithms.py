@@ -71,7 +71,7 @@ def _one(w: Writer, weight: Form, logs: Logs) -> Term:
     for size in sorted(sizes):
         if any((c / size).q > 2 or abs(c / size) > _MAX_EXPONENT for c in logs.values()):
             continue
-        for sign in _sides(logs):
+        for sign in _sides(weight, logs):
             powers = {a: forms.exponent(sign * c / size) for a, c in logs.items()}
             if (inner := w.product(fmpq(1), powers)) is ONE:
                 return ZERO
@@ -84,10 +84,13 @@ def _one(w: Writer, weight: Form, logs: Logs) -> Term:
     return best(found or [summed(_one(w, weight, {a: c}) for a, c in logs.items())])
 
 
-def _sides(logs: Logs) -> tuple[int, ...]:
-    """The signs to try outside the logarithm. Its argument is no bare reciprocal."""
+def _sides(weight: Form, logs: Logs) -> list[int]:
+    """The signs to try outside. The argument is no bare reciprocal, nor c/x after a minus."""
     signs = {1 if c > 0 else -1 for c in logs.values()}
-    return tuple(signs) if len(signs) == 1 else (1, -1)
+    varying = {1 if c > 0 else -1 for inner, c in logs.items() if inner.free}
+    if len(varying) == 1 and all(c * min(varying) > 0 for c in weight.values()):
+        return list(varying)
+    return sorted(signs, reverse=True)
 
 
 def _artanh_argument(ratio: Term) -> Term | None:

@@ -15,11 +15,12 @@ _AWKWARD, _UGLY = 30, 60
 
 _INK = {
     "add": 0, "mul": 0, "div": _BAR, "pow": -4, "sqrt": 18, "exp": 15, "factorial": 8,
-    "pi": 15, "e": 15, "euler_gamma": SYMBOL, "abs": _UGLY, "logmultigamma": 2 * _CALL,
+    "pi": 15, "e": 15, "euler_gamma": SYMBOL, "abs": _UGLY,
     "list": 0, "index": 2 - SYMBOL, "each": 20, "sum": 50, "product": 50,
     "matmul": 0, "dot": 10, "outer": 8, "transpose": 8, "inverse": 10, "det": 10, "trace": 22,
-    "atanh": 45, "asinh": 45, "acosh": 45,
+    "atanh": 45, "asinh": 45, "acosh": 45, "loggamma": 2 * _CALL, "logmultigamma": 2 * _CALL,
 }  # fmt: skip
+_POLYNOMIAL = frozenset({"add", "mul", "pow", "index"})
 _BRACKETING = frozenset({"mul", "matmul", "outer", "dot", "pow", "inverse", "log"})
 
 
@@ -139,8 +140,18 @@ def _is_multiple(term: Term) -> bool:
 
 def _fraction(top: Term, bottom: Term) -> int:
     towers = 22 * (f.is_tall(top) + f.is_tall(bottom))
-    mixed = _UGLY * ("exp" in heads(top) and not heads(bottom).isdisjoint(f.HYPERBOLIC))
-    return towers + mixed + 8 * (top is ONE) - 6 * isinstance(bottom, Num)
+    is_mixed = "exp" in heads(top) and has_head(bottom, *f.HYPERBOLIC)
+    ugly = _UGLY * (is_mixed + _partly_cancels(top, bottom))
+    return towers + ugly + 8 * (top is ONE) - 6 * isinstance(bottom, Num)
+
+
+def _partly_cancels(top: Term, bottom: Term) -> bool:
+    """As (θ cos θ − sin θ)/(θ sin θ) does, which is cot θ − 1/θ."""
+    if not has_head(bottom, *f.WAVES):
+        return False
+    below = {factor for factor in _factors(bottom) if is_op(factor, *f.WAVES)}
+    summands = (x for factor in _factors(top) if is_op(factor, "add") for x in parts(factor, "add"))
+    return any(below.intersection(_factors(summand)) for summand in summands)
 
 
 def _numerator(top: Term, bottom: Term) -> int:
@@ -167,6 +178,13 @@ def _power(base: Term, exponent: Term) -> int:
     return _BRACKET * (is_op(base, "div", "mul") or isinstance(base, Num))
 
 
+def _crowded_root(radicand: Term) -> int:
+    """(3η)^(3/2) reads better than √(27η³)."""
+    factors = _factors(radicand)
+    has_power = any(is_op(factor, "pow") for factor in factors)
+    return _AWKWARD * (has_power and any(abs(f.leading_number(x)) >= 8 for x in factors))
+
+
 def _crowded_logarithm(argument: Term) -> int:
     """A logarithm reads badly around what it could undo, and around many or unlike factors."""
     factors = _factors(argument)
@@ -186,7 +204,9 @@ def _undoable(factor: Term) -> int:
         case Op("sqrt", (radicand,)):
             return 35 if radicand.free else 22
         case Op("pow", (base, exponent)):
-            return 2 * SYMBOL if is_op(base, *f.GAMMAS) else SYMBOL * (exponent is not TWO)
+            if is_op(base, *f.GAMMAS) or (is_op(base, "add") and heads(base) - _POLYNOMIAL):
+                return 2 * SYMBOL + _UGLY * is_op(base, "add")
+            return SYMBOL * (exponent is not TWO)
     return 0
 
 
@@ -233,6 +253,8 @@ _RULES: dict[str, tuple[Callable[..., int], ...]] = {
     "mul": (_unwritten_one, _echo, _brackets),
     "div": (_fraction, _numerator),
     "pow": (_power,),
+    "exp": (lambda exponent: _UGLY * is_op(f.last_factor(exponent), "log"),),
+    "sqrt": (_crowded_root,),
     "log": (_crowded_logarithm, _logarithm_of_ratio),
     "sum": (_summand,),
     "det": (lambda matrix: _UGLY * ("inverse" in heads(matrix)),),

@@ -11,12 +11,13 @@ from flint import fmpq
 
 from symbolic.kernel import context, forms, fractions
 from symbolic.kernel.forms import Exponent, Form, Powers
-from symbolic.terms import ONE, E, Op, Term, by_order, is_op, mul, op, parts
+from symbolic.terms import ONE, E, Num, Op, Term, by_order, is_op, mul, op, parts
 from symbolic.textbook import angles, brackets, sums
 from symbolic.textbook.factors import Factors, product_of
+from symbolic.textbook.features import coordinates
 from symbolic.textbook.measure import best, cost
 from symbolic.textbook.summands import one_last
-from symbolic.trees import heads
+from symbolic.trees import calls, heads
 
 if TYPE_CHECKING:
     from symbolic.textbook.writer import Writer
@@ -64,7 +65,7 @@ def ways(w: Writer, powers: Powers) -> list[Way]:
     """Each rule rewrites what the one before it left, and every stage is a way, the last first."""
     present = {atom.head for atom in powers if isinstance(atom, Op)}
     product = Product(fmpq(1), {atom: powers[atom] for atom in sorted(powers, key=by_order)})
-    stages = [_rooted(product) if "mul" in present else product]
+    stages = [_rooted(product) if present & {"mul", "exp"} else product]
     for head, rule in _RULES if present and len(powers) <= _MAX_REWRITTEN else ():
         if head in present:
             stages += [new for new in rule(w, stages[-1]) if new not in stages]
@@ -120,22 +121,24 @@ def _balanced(w: Writer, product: Product) -> Iterator[Product]:
             if rate and all(product.powers.get(a, 0) * e * power < 0 for a, e in rate.items()):
                 rest, inner = _shifted(product, atom, rate)
                 yield rest.replacing((atom,), inner)
-        if len(rates) <= 7 and len(held := {a for rate in rates for a in rate}) == 1:
-            [growth] = held
+        for growth in sorted({a for rate in rates for a in rate}, key=by_order):
             exponents = [rate.get(growth, 0) for rate in rates]
-            middle = Fraction(min(exponents) + max(exponents), 2)
-            rest, inner = _shifted(centred, atom, {growth: middle})
-            if len(shorter := angles.contracted(w, inner)) < len(inner):
-                centred = rest.replacing((atom,), shorter)
+            if len(rates) <= 7 and (max(exponents) - min(exponents) > 1 or angles.is_hyperbolic(w)):
+                middle = Fraction(min(exponents) + max(exponents), 2)
+                rest, inner = _shifted(centred, atom, {growth: middle})
+                if len(shorter := angles.contracted(w, inner)) < len(inner):
+                    centred = rest.replacing((atom,), shorter)
+                    break
     yield centred
 
 
 def _rooted(product: Product) -> Product:
-    """√(−x)/x as −1/√(−x)."""
-    for negative, _ in product.having("mul"):
-        x = negative.args[1]
-        if power := product.powers.get(x):
-            product = product.times({x: -power, negative: power}, -1 if power % 2 else 1)
+    """√(−x)/x as −1/√(−x), and (−x)ᵃ/x as −(−x)ᵃ/(−x)."""
+    logs = (log for atom, _ in product.having("exp") for log in calls(atom, "log"))
+    for base in dict.fromkeys([*product.powers, *(log.args[0] for log in logs)]):
+        match base:
+            case Op("mul", (Num(-1), x)) if power := product.powers.get(x):
+                product = product.times({x: -power, base: power}, -1 if power % 2 else 1)
     return product
 
 
@@ -147,9 +150,11 @@ def _absolute(w: Writer, product: Product) -> Iterator[Product]:
             yield product.times({atom.args[0]: 2, atom: -2})
     if len(bars) > 1 and all(power.denominator == 1 for power in bars.values()):
         inner = w.product(fmpq(1), {atom.args[0]: power for atom, power in bars.items()})
-        sign = context(w.n.domain).sign(inner)
-        whole = w.as_written(inner if sign else op("abs", inner))
-        yield product.times({**{atom: -power for atom, power in bars.items()}, whole: 1}, sign or 1)
+        unbarred = product.times({atom: -power for atom, power in bars.items()})
+        if sign := context(w.n.domain).sign(inner):
+            yield unbarred.times({atom.args[0]: power for atom, power in bars.items()}, sign)
+        else:
+            yield unbarred.times({w.as_written(op("abs", inner)): 1})
 
 
 def _factorials(w: Writer, product: Product) -> Iterator[Product]:
@@ -198,9 +203,9 @@ def _is_count(w: Writer, x: Term) -> bool:
 
 
 _RULES: tuple[tuple[str, Callable[[Writer, Product], Iterator[Product]]], ...] = (
+    ("abs", _absolute),
     ("add", _conjugates),
     ("add", _balanced),
-    ("abs", _absolute),
     ("Gamma", _factorials),
     ("Gamma", _betas),
     ("sum", _into_sum),
@@ -233,13 +238,15 @@ def _exponentials(w: Writer, powers: dict[Term, Exponent]) -> Factors:
         return [(op("exp", w.form(exponent)), 1)] if exponent else []
     alike: dict[Term, dict[Term, Exponent]] = {}
     plain: list[Form] = []
-    for key, rate in forms.grouped(exponent, lambda atom: is_op(atom, "log")).items():
+    rates = forms.grouped(exponent, lambda atom: is_op(atom, "log"))
+    for key in sorted(rates, key=lambda key: not any(coordinates(atom) for atom, _ in key)):
+        rate = rates[key]
         match list(key):
             case [(Op("log", (base,)), 1)]:
                 own = powers.pop(base, 0)
                 rate = forms.add(rate, forms.constant(own))
                 ways = [(w.form(forms.scale(rate, sign)), sign) for sign in (1, -1)]
-                written, sign = min(ways, key=lambda way: cost(way[0]))
+                written, sign = min(ways, key=lambda way: (way[0] not in alike, cost(way[0])))
                 alike.setdefault(written, {})[base] = sign
             case _:
                 plain.append(forms.multiply({key: fmpq(1)}, rate))
@@ -247,6 +254,8 @@ def _exponentials(w: Writer, powers: dict[Term, Exponent]) -> Factors:
     for rate_written, bases in alike.items():
         side = 1 if 1 in bases.values() else -1
         base = w.product(fmpq(1), {atom: sign * side for atom, sign in bases.items()})
+        if parts(base, "div")[0] is ONE:
+            base, side = parts(base, "div")[-1], -side
         factors.append((op("pow", base, one_last(rate_written)), side))
     if rest := forms.total(plain):
         factors.append((op("exp", w.form(rest)), 1))

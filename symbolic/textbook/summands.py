@@ -67,6 +67,8 @@ def _arranged(*summands: Term) -> Term:
         terms = _ratios_alike(terms)
     if terms[0] is ONE and not _follow_one(terms[1:]):
         terms.insert(sum(_kind(term) <= _Kind.NUMBER for term in terms) - 1, terms.pop(0))
+    if len(terms) > 2 and isinstance(terms[-1], Num) and not any(map(_is_transcendental, terms)):
+        terms.sort(key=_has_root)  # η − 1 + √(…), as in the quadratic formula
     if len(terms) == 2 and is_op(terms[0], "sum") and isinstance(terms[1], Num):
         terms.reverse()  # after a Σ, a number could be read as part of it
     if all(is_letter(unsigned(term)) and members(term) for term in terms):  # α₂ − α₁ + β₂ − β₁
@@ -133,6 +135,15 @@ def _places(symbols: frozenset[Sym]) -> list[tuple[Any, ...]]:
     )
 
 
+def _is_transcendental(term: Term) -> bool:
+    return _kind(term) not in (_Kind.ALGEBRAIC, _Kind.NUMBER, _Kind.UNIT)
+
+
+def _has_root(term: Term) -> bool:
+    root = f.last_factor(term)
+    return is_op(root, "sqrt") and "add" in heads(root)
+
+
 def _follow_one(terms: list[Term]) -> bool:
     """1 + η, 1 + eˣ and 1 + log x; but d + 1, and a longer sum with logarithms ends in its 1."""
     if any("log" in heads(term) for term in terms):
@@ -151,22 +162,27 @@ def one_last(term: Term) -> Term:
 
 
 def spelt_alike(term: Term) -> Term:
-    """Where θ + 1 stands once, 1 + θ doesn't stand beside it, for any member or entry."""
+    """Where θ + 1 or θ − 1 stands once, 1 + θ doesn't stand beside it, for any member or entry."""
 
     def likeness(total: Op) -> object:
         return heads(total) - {"index"}, {symbol.but(member=0) for symbol in f.coordinates(total)}
 
     sums = calls(term, "add")
-    late = [likeness(total) for total in sums if total.args[-1] is ONE]
+    lowered = [x for x in sums if x.args[1:] == (MINUS_ONE,) and is_letter(x.args[0])]
+    late = [likeness(total) for total in sums if total.args[-1] is ONE or total in lowered]
     early = {total for total in sums if total.args[0] is ONE and likeness(total) in late}
     return rewrite(term, lambda node: one_last(node) if node in early else node) if early else term
 
 
 def _ratios_alike(terms: list[Term]) -> list[Term]:
-    """Ratios of two members all run one way: the way in which the first summand is positive."""
+    """Ratios of two members all run one way: as in x log(x/y), or so that the first is positive."""
     ratios = {term: ratio for term in terms if (ratio := _ratio(term)) and f.is_comparison(ratio)}
     upright = {term: members(r.args[0]) < members(r.args[1]) for term, r in ratios.items()}
     way = terms[0] not in upright or upright[terms[0]] != is_negative(terms[0])
+    for term, is_upright in upright.items():
+        if weights := set(parts(term, "mul")).intersection(ratios[term].args):
+            way = is_upright == (ratios[term].args[0] in weights)
+            break
 
     def alike(term: Term) -> Term:
         if _kind(term) is _Kind.LOG_DETERMINANT:

@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from functools import lru_cache, reduce
+from itertools import permutations
 from typing import TYPE_CHECKING
 
 from flint import fmpq
 
 from symbolic.kernel import forms, fractions
 from symbolic.kernel.forms import Form, Monomial
+from symbolic.notation import anonymous, members
 from symbolic.shapes import shape
 from symbolic.terms import Op, Term, is_op, op
 from symbolic.textbook import logarithms
@@ -18,7 +20,7 @@ from symbolic.textbook.features import is_differential, is_letter
 from symbolic.textbook.linear import linear_terms, replaced
 from symbolic.textbook.measure import SYMBOL, best, cost
 from symbolic.textbook.summands import summed
-from symbolic.trees import heads
+from symbolic.trees import calls, heads
 
 if TYPE_CHECKING:
     from symbolic.textbook.writer import Writer
@@ -36,6 +38,9 @@ def _is_function(atom: Term) -> bool:
 def function_part(monomial: Monomial) -> Monomial:
     """Beside a logarithm, a sum is part of the coefficient: (1 − Σηᵢ) log(1 − Σηᵢ)."""
     found = [pair for pair in monomial if pair[1] > 0 and _is_function(pair[0])]
+    for below in fractions.denominators(monomial) if found else ():
+        if not all(map(function_part, forms.inside(below))):  # (x − log m)/(y − log m) is whole
+            found = [pair for pair in found if pair[0] not in calls(below, "log")]
     if len(found) > 1 and any(is_op(atom, "log") for atom, _ in found):
         found = [pair for pair in found if not is_op(pair[0], "sum", "dot")]
     return frozenset(found)
@@ -154,6 +159,19 @@ def _is_worth_joining(form: Form, above: list[Term]) -> bool:
     below = {frozenset(fractions.denominators(monomial)) for monomial in form}
     is_shorter = all(len(forms.inside(factor)) < len(form) for factor in above)
     return any(below) and (len(below) == 1 or len(form) == 2 or is_shorter)
+
+
+def stepped(w: Writer, form: Form) -> Iterator[Term]:
+    """A multiple of the difference of two members, as (θ₁ − θ₂) ∇F(θ₂)."""
+    if len(form) < 4 or is_mixed(form):
+        return
+    letters = [atom for atom in forms.atoms(form) if is_letter(atom) and members(atom)]
+    for one, other in permutations(letters, 2):
+        if anonymous(one) is anonymous(other):
+            slope = {m - {(one, 1)}: c for m, c in form.items() if (one, 1) in m}
+            step = forms.subtract(forms.single(one), forms.single(other))
+            if forms.multiply(slope, step) == form:
+                yield w.times(slope, {}, w.form(step))
 
 
 def collapsed(w: Writer, form: Form) -> Iterator[Term]:

@@ -34,9 +34,9 @@ from symbolic.textbook import (
     words,
 )
 from symbolic.textbook.factors import factors_of, like_terms_added, multiplied, product_of
-from symbolic.textbook.features import GAMMAS, PSI
+from symbolic.textbook.features import GAMMAS, PSI, is_negative
 from symbolic.textbook.measure import SYMBOL, best, cost, cost_in_a_sum
-from symbolic.textbook.summands import negated, one_last, summed, with_plus
+from symbolic.textbook.summands import negated, one_last, summed, unsigned, with_plus
 from symbolic.trees import heads, subterms
 
 T = TypeVar("T")
@@ -49,6 +49,7 @@ _DECISIVE: Rules = (
     (angles.merged, ("exp", "cos")),
     (logarithms.of_shares, ("log",)),
     (radicals.conjugate_logarithms, ("pow",)),
+    (sums.stepped, ()),
     (sums.collapsed, ()),
 )
 """Rules for sums whose first proposal ends the search."""
@@ -71,6 +72,7 @@ _CLEARLY_BETTER, _MUCH_WORSE, _SHORT = 0.98, 1.15, 15 * SYMBOL
 _MAX_SEARCHED = 24
 _MAX_SIGNED = 16
 _SIGNED = frozenset({"add", "mul", "div", "pow", "sqrt", "exp", "index", "sum", "pi", "cos", "sin"})
+_ODD = frozenset({"sin", "tan", "sinh", "tanh", "asin", "atan", "asinh", "atanh", "erf"})
 _PSI_NAMES = {0: "digamma", 1: "trigamma"}
 _SHIFTED = GAMMAS | PSI | {"loggamma", "logmultigamma", "besseli", "besselk"}
 
@@ -250,6 +252,8 @@ class Writer:
             arguments = list(map(one_last, arguments))
         if call.head == "polygamma" and (order := as_integer(arguments[0])) in _PSI_NAMES:
             return op(_PSI_NAMES[order], arguments[1])
+        if call.head in _ODD and is_negative(arguments[0]):
+            return negated(op(call.head, negated(arguments[0])))
         if call.head == "pow" and arguments[1] is HALF:
             return op("sqrt", arguments[0])
         return op(call.head, *arguments)
@@ -268,11 +272,13 @@ class Writer:
         """1, −1 or 0 for unknown. Only a short or linear sum is asked about: a search is slow."""
         if term not in self._signs:
             self._signs[term] = 0
-            is_simple = term.size <= _MAX_SIGNED or all(p.size <= 5 for p in parts(term, "add"))
-            if is_simple and len(members(term)) < 2 and not shape(term) and heads(term) <= _SIGNED:
+            sizes = [unsigned(summand).size for summand in parts(term, "add")]
+            is_simple = (sum(sizes) < _MAX_SIGNED or max(sizes) <= 5) and heads(term) <= _SIGNED
+            if is_simple and len(members(term)) < 2 and not shape(term):
                 with suppress(Unsupported):
                     sign = self.n.signs.of(self.n.form(term))
                     self._signs[term] = (Sign.POSITIVE in sign) - (Sign.NEGATIVE in sign)
+            self._signs[negated(term)] = -self._signs[term]
         return self._signs[term]
 
 
