@@ -148,9 +148,7 @@ class _Writer:
                 return self._entry(tensor, indices)
             case Op("dot", (left, right)) if self.algebra and len(shape(left)) in (1, 2):
                 return sympy.Trace(self.write(left).T * self.write(right))
-            case Op("trace") if not self.algebra:
-                return self.write(explicit(contraction(term)))
-            case Op("dot"):
+            case Op("dot" | "trace" as head) if head == "dot" or not self.algebra:
                 return self.write(explicit(contraction(term)))
             case Op(head, (body, *loop)) if head in _LOOPS:
                 return _LOOPS[head](self.write(body), tuple(map(self.write, loop)))
@@ -229,6 +227,7 @@ def from_sympy(expression: Any, symbols: Iterable[Sym] = ()) -> Term:
 class _Reader:
     def __init__(self, named: dict[str, Term]) -> None:
         self.named = named
+        self._dummies: dict[Any, int] = {}
 
     def read(self, node: Any) -> Term:
         spend()
@@ -245,6 +244,8 @@ class _Reader:
         return self._operation(node)
 
     def _atom(self, node: Any) -> Term:
+        if node.is_Dummy:  # it is not the symbol of the same name
+            return Sym(f"{node.name}_d{self._dummies.setdefault(node, len(self._dummies) + 1)}")
         if node.is_Symbol:
             return self.named.get(node.name) or Sym(node.name)
         if node.is_Rational:

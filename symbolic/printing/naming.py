@@ -8,8 +8,8 @@ from symbolic.notation import anonymous, members
 from symbolic.printing.boxes import Box, Grid
 from symbolic.printing.layout import Layout
 from symbolic.shapes import shape
-from symbolic.terms import Op, Sym, Term, op, parts
-from symbolic.trees import fresh_index, has_head, replaced, rewrite, subterms, without_guards
+from symbolic.terms import BINDERS, Op, Sym, Term, op, parts
+from symbolic.trees import calls, fresh_index, has_head, replaced, rewrite, subterms, without_guards
 
 _FOR_ENTRIES, _FOR_MATRICES, _FOR_ROOTS, _FOR_OTHERS = "acmvw", "MACG", "rsuvw", "uvwzs"
 _QUANTITIES = frozenset({"add", "sum", *FUNCTIONS}) - {"log", "exp"}
@@ -26,6 +26,7 @@ class Namer:
     ) -> None:
         self.sides, self.names = list(map(without_guards, sides)), dict[Term, Sym]()
         self._layout, self._width, self._room = layout, width, room
+        self._bound = {binder.args[1] for side in self.sides for binder in calls(side, *BINDERS)}
 
     def name_repeats(self) -> None:
         """A long formula says once what it would say again and again: M, or M₁ and M₂."""
@@ -45,7 +46,7 @@ class Namer:
         """Each member's version of the part whose naming saves most, if that is enough."""
         if (whole := self._size(side)) < self._room * (1 if shape(side)[1:] else _LONG):
             return []
-        counts = Counter(part for part in self._quantities(side) if part.free <= side.free)
+        counts = Counter(x for x in self._quantities(side) if self._bound.isdisjoint(x.free))
         versions: dict[object, list[Term]] = {}
         for part in counts:
             versions.setdefault((anonymous(part),) if _member(part) else part, []).append(part)
@@ -70,10 +71,9 @@ class Namer:
 
     def name_entries(self, room: float) -> None:
         """The entries of a matrix that is wider than the room become a₁₁, a₁₂ and so on."""
-        free = op("list", *self.sides).free
 
         def named(entry: Term, name: str) -> Term:
-            if not entry.free <= free or self._size(entry) <= _SHORT_ENTRY:
+            if entry.free & self._bound or self._size(entry) <= _SHORT_ENTRY:
                 return entry
             return self.names.setdefault(entry, Sym(name))
 
