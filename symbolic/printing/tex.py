@@ -70,10 +70,17 @@ def _sizes(fence: Fence) -> tuple[str, str]:
 
 
 def is_enlarged(fence: Fence) -> bool:
-    """Whether the brackets are one size up, to stand out from others inside them."""
+    """Whether the brackets are one size up: around others, or around a high root."""
     items = fence.body.items if isinstance(fence.body, Row) else ()
+    if any(map(_is_high_root, items or (fence.body,))):
+        return True
     inner = [item.body for item in items if isinstance(item, Fence) and item.pair not in boxes.BARS]
     return boxes.has_brackets(fence.body) and any(map(_has_terms, [fence.body, *inner]))
+
+
+def _is_high_root(box: Box) -> bool:
+    inside = boxes.descendants(box) if isinstance(box, Accent) and box.command == r"\sqrt" else ()
+    return any(isinstance(part, Scripts) and part.sub and part.sup for part in inside)
 
 
 def _has_terms(box: Box) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import lru_cache, partial
 
-from symbolic.conditions import Domain
+from symbolic.conditions import COMPARISONS, Domain
 from symbolic.errors import OutOfBudget
 from symbolic.kernel import Context, context
 from symbolic.kernel.defined import conditions_of
@@ -16,6 +16,8 @@ from symbolic.textbook.measure import best, cost
 from symbolic.textbook.summands import spelt_alike
 from symbolic.textbook.writer import Writer, attempt
 from symbolic.trees import heads, rewrite, substitute, without_guards
+
+_CONDITIONS = (*COMPARISONS, "and", "or", "integer", "noninteger", "forall")
 
 
 def textbook(term: Term, domain: Domain = ()) -> Term:
@@ -95,5 +97,18 @@ def _is_defined(kernel: Context, candidate: Term, term: Term) -> bool:
     if not new or not (unproved := kernel.undischarged(op("guarded", candidate, *new))):
         return True
     needed = [c for c in kernel.undischarged(term) if "exists" not in heads(c)]
-    narrower = kernel.assuming(*needed)
-    return bool(needed) and not narrower.undischarged(op("guarded", candidate, *unproved))
+    unproved = tuple(c for c in unproved if not any(_is_same(kernel, c, x) for x in needed))
+    if not unproved:
+        return True
+    # Assuming an `or` splits the domain into cases, at a price that a better form isn't worth.
+    narrower = kernel.assuming(*(c for c in needed if "or" not in heads(c)))
+    return narrower is not kernel and not narrower.undischarged(op("guarded", candidate, *unproved))
+
+
+def _is_same(kernel: Context, one: Term, other: Term) -> bool:
+    """Whether two conditions say the same of equal terms."""
+    match one, other:
+        case Op(head, own), Op(_, others) if head in _CONDITIONS:
+            is_alike = is_op(other, head) and len(own) == len(others)
+            return is_alike and all(map(partial(_is_same, kernel), own, others))
+    return not is_op(other, *_CONDITIONS) and kernel.equal(one, other)

@@ -4,6 +4,7 @@ from functools import lru_cache
 
 from symbolic.notation import members
 from symbolic.terms import Num, Op, Sym, Term, is_op, parts
+from symbolic.trees import has_head
 
 GAMMAS = frozenset({"Gamma", "multigamma", "Beta", "factorial", "choose"})
 PSI = frozenset({"digamma", "trigamma", "polygamma", "multidigamma", "multitrigamma"})
@@ -19,6 +20,11 @@ def coordinates(term: Term) -> set[Sym]:
 
 def is_letter(term: Term) -> bool:
     return isinstance(term, Sym) or is_op(term, "index")
+
+
+def is_plain_exponential(term: Term) -> bool:
+    """eᶿ, and not exp(eᶿ), which is too large to be written twice."""
+    return isinstance(term, Op) and term.head == "exp" and not has_head(term.args[0], "exp")
 
 
 def is_differential(term: Term) -> bool:

@@ -121,7 +121,7 @@ def _bracket(inner: Op, beside: list[Term]) -> int:
     total = _AWKWARD * (nested and bool(outside))
     if f.is_tall(inner):
         total += 4 + _AWKWARD * any(is_op(x, "div") and parts(x, "div")[1].free for x in outside)
-    if "exp" in heads(inner) and any(is_op(x, "exp") for x in outside):
+    if "exp" in heads(inner) and any(map(f.is_plain_exponential, outside)):
         total += 45
     if any(isinstance(x, Num) and f.is_tall(x) for x in beside):  # ½ (2a + …)
         total += _AWKWARD * sum(map(_is_multiple, inner.args))

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from fractions import Fraction
 from itertools import combinations
 from typing import TYPE_CHECKING, NamedTuple
 
 from flint import fmpq
 
+from symbolic.errors import Unsupported
 from symbolic.kernel import context, forms, fractions
 from symbolic.kernel.forms import Exponent, Form, Powers
 from symbolic.terms import ONE, E, Num, Op, Term, by_order, is_op, mul, op, parts
@@ -40,13 +42,16 @@ class Product(NamedTuple):
         """With a form in place of the product of some atoms, which have one exponent."""
         power = self.powers[atoms[0]]
         rest = self.times(dict.fromkeys(atoms, -power))
-        if len(by) == 1 and (power.denominator == 1 or 1 in by.values()):
-            [(monomial, c)] = by.items()
+        if len(by) > 1:
+            size = sums.content(by) if power.denominator == 1 else fmpq(1)
+            total = forms.to_term(forms.scale(by, 1 / size))
+            return rest.times({total: power}, size ** int(power))
+        [(monomial, c)] = by.items()
+        if power.denominator == 1:
             return rest.times({a: e * power for a, e in monomial}, c ** int(power))
-        if len(by) == 1:
-            return self
-        size = sums.content(by) if power.denominator == 1 else fmpq(1)
-        return rest.times({forms.to_term(forms.scale(by, 1 / size)): power}, size ** int(power))
+        if c < 0:
+            raise Unsupported("a root of a negative product")
+        return rest.times({a: e * power for a, e in (*monomial, *fractions.primes(c).items())})
 
 
 def joined(one: Powers, other: Powers) -> dict[Term, Exponent]:
@@ -68,7 +73,8 @@ def ways(w: Writer, powers: Powers) -> list[Way]:
     stages = [_rooted(product) if present & {"mul", "exp"} else product]
     for head, rule in _RULES if present and len(powers) <= _MAX_REWRITTEN else ():
         if head in present:
-            stages += [new for new in rule(w, stages[-1]) if new not in stages]
+            with suppress(Unsupported):
+                stages += [new for new in rule(w, stages[-1]) if new not in stages]
     return [_way(w, stage) for stage in reversed(stages)]
 
 
@@ -270,7 +276,7 @@ def _roots(w: Writer, coefficient: Exponent, roots: Powers) -> Iterator[tuple[Ex
     held = fractions.primes(forms.rational(coefficient))
     held = {prime: power for prime, power in held.items() if prime in roots}
     lowered = {prime: -1 for prime, power in held.items() if power < 0}
-    moves = [lowered, {}, held]
+    moves: list[Powers] = [lowered, {}, held]
     for moved in (move for place, move in enumerate(moves) if move not in moves[:place]):
         number = product_of([(prime, -power) for prime, power in moved.items()], coefficient)[0]
         powers = joined(roots, moved)

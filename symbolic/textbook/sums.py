@@ -16,7 +16,7 @@ from symbolic.notation import anonymous, members
 from symbolic.shapes import shape
 from symbolic.terms import Op, Term, is_op, op
 from symbolic.textbook import logarithms
-from symbolic.textbook.features import is_differential, is_letter
+from symbolic.textbook.features import is_differential, is_letter, is_plain_exponential
 from symbolic.textbook.linear import linear_terms, replaced
 from symbolic.textbook.measure import SYMBOL, best, cost
 from symbolic.textbook.summands import summed
@@ -128,7 +128,8 @@ def common_factor(w: Writer, form: Form) -> Iterator[Term]:
     }
     size = content(form)
     letters = {atom: power for atom, power in common.items() if not is_op(atom, "exp")}
-    if not letters and any(is_op(a, "exp") for m in form for a, _ in _without(m, common)):
+    inside = (atom for monomial in form for atom, _ in _without(monomial, common))
+    if all(map(is_plain_exponential, common)) and any(is_op(atom, "exp") for atom in inside):
         common = {}  # exponentials don't stand both before a bracket and in it
     ways = [(size, common), (fmpq(size.p), common), (size, letters)]
     is_usual = size != 1 and 2 * sum(abs(c) == size for c in form.values()) > len(form)

@@ -83,3 +83,9 @@ def test_reading_keeps_the_familiar_layout():
 def test_what_has_no_counterpart_is_refused(bad):
     with pytest.raises(InputError):
         from_sympy(bad)
+
+
+def test_a_dummy_is_not_the_symbol_of_its_name():
+    k, dummy = sp.Symbol("k"), sp.Dummy("k")
+    total = to_sympy(from_sympy(sp.Sum(k * dummy, (dummy, 1, 3))))
+    assert total.doit() == 6 * k

@@ -74,6 +74,25 @@ def test_a_wide_matrix_has_its_entries_named_once(textbook):
     assert last.right == r"= \begin{pmatrix} c_{11} & c_{12} \\ c_{12} & a \end{pmatrix}"
 
 
+def test_what_a_long_formula_repeats_is_named_for_each_member():
+    def spread(k):
+        return Sym("a", member=k) ** 2 + 4 * Sym("b", member=k) * Sym("u") + 1
+
+    term = add(*(spread(2) ** k * y for k in range(2, 8)))
+    laid = aligned(lines([y, term / spread(1)], STYLE, 60), STYLE)
+    assert [" ".join(line.split()) for line in laid.splitlines()] == [
+        "v₁ := a₁² + 4b₁ u + 1",
+        "v₂ := a₂² + 4b₂ u + 1",
+        "y = (v₂² y + v₂³ y + v₂⁴ y + v₂⁵ y + v₂⁶ y + v₂⁷ y)/v₁",
+    ]
+
+
+def test_a_part_with_a_bound_variable_gets_no_name():
+    part = a**2 + 4 * b * y + 1
+    term = op("integral", add(*(part**k for k in range(2, 12))), y, 0, 1) + y
+    assert ":=" not in aligned(lines([term], STYLE, 40), STYLE)
+
+
 def test_a_long_left_side_leaves_the_right_side_its_own_lines():
     left, right = (add(*(k * a**k * b for k in range(2, top))) for top in (8, 10))
     first, *rest = lines([left, right], STYLE, 80)

@@ -17,7 +17,7 @@ from symbolic.terms import HALF, Num, Sym, exp, log, op, sqrt
 
 BLUE = (("theta", "#3b7de0"),)
 LATEX, KATEX = (STYLE.but(format=name) for name in ("latex", "katex"))
-a, b, c, d, i, x = map(Sym, "abcdix")
+a, b, c, d, f, i, x = map(Sym, "abcdfix")
 u, v, matrix = Sym("u", (d,)), Sym("v", (d,)), Sym("A", (d, d))
 total = op("sum", op("index", u, i), i, 1, d)
 
@@ -81,6 +81,11 @@ SPELT = [
     (1 / op("cosh", x) ** 2, "1/cosh²(x)", r"\frac{1}{\cosh^2x}"),
     (op("dot", matrix, matrix), "tr(Aᵀ A)", r"\operatorname{tr}(A^{\top}A)"),
     (op("abs", matrix), "abs(A)", r"\operatorname{abs}(A)"),
+    (op("abs", u), "abs(u)", r"\operatorname{abs}(\boldsymbol{u})"),
+    (op("apply", f, 4, x), "f⁽⁴⁾(x)", "f^{(4)}(x)"),
+    (op("polygamma", d, x), "ψ^(d)(x)", r"\psi^{(d)}(x)"),
+    (op("product", a / b, i, 1, d), "∏ᵢ₌₁^d (a/b)", r"\prod_{i=1}^d \frac{a}{b}"),
+    (op("index", op("ones", d), 2), "ones(d)[2]", r"(\mathbf{1}_d)_2"),
     (op("multidigamma", d, a), "ψ_d(a)", r"\psi_d(a)"),
     (op("and", op("lt", x, 1), op("gt", x, 0)), "0 < x < 1", "0 < x < 1"),
     (op("and", op("gt", a, 0), op("lt", b, 0)), "a > 0, b < 0", r"a > 0,\ b < 0"),
@@ -146,6 +151,23 @@ def test_every_function_reads_back_as_itself(name, format):
     term, style = op(name, *[d, argument][-FUNCTIONS[name].arity :]), Style(format)
     again = read(render(term, style), Scope.of(u, x, matrix), latex=format == "latex")
     assert plain(again) == plain(term)
+
+
+@pytest.mark.parametrize("format", ["text", "latex"])
+@pytest.mark.parametrize(
+    ("letter", "call"),
+    [
+        ("psi", op("digamma", a + b)),
+        ("W", op("lambertw", a + b)),
+        ("B", op("Beta", a, b)),
+        ("delta", op("delta", 1, 2)),
+    ],
+)
+def test_a_function_gives_up_its_letter_to_a_symbol(letter, call, format):
+    scope = Scope.of(a, b, symbol := Sym(letter))
+    elsewhere = Style(format, Notation(in_use=frozenset({letter})))
+    for term, style in ((symbol + call, Style(format)), (call, elsewhere)):
+        assert read(render(term, style), scope, latex=format == "latex") is term
 
 
 @pytest.mark.parametrize("engine", ["pdflatex", "xelatex"])

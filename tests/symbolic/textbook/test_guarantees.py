@@ -119,3 +119,13 @@ def test_the_output_does_not_depend_on_what_came_before():
 def test_a_long_polynomial_is_not_nested_without_end():
     written = textbook(add(*(k * T**k for k in range(1, 300))))
     assert enclose(written, {T: 1}) == 299 * 300 // 2
+
+
+def test_a_condition_on_a_rewritten_part_is_the_terms_own(term):
+    raw = term("(y/(x + x - 1 - x))^a + 1/Gamma(z + z)")
+    assert plain(textbook(raw)) == "1/Γ(2z) + (y/(x − 1))^a"
+
+
+def test_a_like_condition_on_another_part_is_not(term, monkeypatch):
+    monkeypatch.setattr(Writer, "candidates", lambda *_: [term("(y - 1)/(x*(y - 1))")])
+    assert "y − 1" not in plain(textbook(term("1/x + 0*y")))

@@ -87,3 +87,8 @@ def test_catalog(family, name, expected):
 def test_families_outside_the_catalog(log_normalizer, name, expected):
     model = declare({"t": "x", "F": log_normalizer})
     assert plain(results(model)[name].value) == expected
+
+
+def test_a_chunk_is_opened_where_its_terms_join_others():
+    fisher = results(find_model("normal"))["fisher"].forms["eta"]
+    assert plain(fisher) == "(η₂ − η₁²)[[1, 2η₁], [2η₁, 2(η₂ + η₁²)]]"

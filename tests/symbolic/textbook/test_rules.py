@@ -32,6 +32,14 @@ LOGARITHMS = [
     ("log(2*pi) + 1 + log(det(S))/2", "S positive definite", "log(2*pi*e) + (1/2)*log(det(S))"),
     ("log(a)/2 - log(b + 1)/2", "a > 0, b > 0", "(1/2)*log(a/(b + 1))"),
     ("a*log(1 + sqrt(1 + a^2)) + a*log(sqrt(1 + a^2) - 1) + b", "a > 0", "2*a*log(a) + b"),
+    ("log((exp(2*theta) - 1)/(2*theta)) - theta + log(2)", "", "log(2*sinh(theta)/theta)"),
+    ("log(exp(a) + exp(b) + exp(2*a + b)) - a", "", "log(1 + 2*exp(b)*cosh(a))"),
+    ("log(eta - 1) - log(1 + eta)", "eta > 1", "log((eta - 1)/(eta + 1))"),
+    ("(eta_1 - 1)*log((eta_1 - 1)/(eta_2 - 1)) + (1 + eta_1)*log((1 + eta_2)/(1 + eta_1))",
+     "eta_1 > 1, eta_2 > 1",
+     "(eta_1 - 1)*log((eta_1 - 1)/(eta_2 - 1)) - (eta_1 + 1)*log((eta_1 + 1)/(eta_2 + 1))"),
+    ("log(7 - 3*eta - sqrt(1 + 6*eta - 3*eta^2)) - log(6)", "0 < eta < 2",
+     "log((7 - 3*eta - sqrt(1 + 6*eta - 3*eta^2))/6)"),
 ]
 FRACTIONS = [
     ("(a^2 - 2*b)/(4*b^2)", "b < 0", "a^2/(4*b^2) - 1/(2*b)"),
@@ -51,6 +59,9 @@ FRACTIONS = [
     ("exp(theta_1) - exp(theta_2) - exp(theta_2)*(theta_1 - theta_2)", "",
      "exp(theta_1) - exp(theta_2) - (theta_1 - theta_2)*exp(theta_2)"),
     ("3*b^2 + a^2 + 5*a*b", "", "a^2 + 5*a*b + 3*b^2"),
+    ("(a - log(c))/(b - log(c))", "c > 0, b > log(c)", "(a - log(c))/(b - log(c))"),
+    ("(theta_1 - theta_2)*(cos(theta_2)/sin(theta_2) - 1/theta_2)", "0 < theta_2 < 1",
+     "(theta_1 - theta_2)*(cot(theta_2) - 1/theta_2)"),
 ]
 POWERS = [
     ("abs(a)^(4/3)/a", "a != 0", "a/abs(a)^(2/3)"),
@@ -64,6 +75,11 @@ POWERS = [
     ("sqrt(1 + a)*sqrt(1 - a)", "-1 < a < 1", "sqrt(1 - a^2)"),
     ("2/(a + sqrt(a^2 + 4)) + (a + sqrt(a^2 + 4))/2", "", "sqrt(a^2 + 4)"),
     ("a/(1 + sqrt(1 + a^2))", "", "a/(1 + sqrt(1 + a^2))"),
+    ("(-2*theta)^(1/2)/(4*theta^2)", "theta < 0", "1/(-2*theta)^(3/2)"),
+    ("sqrt(exp(a) + exp(-a))", "", "sqrt(2*cosh(a))"),
+    ("exp(a + exp(a)) + exp(2*a + exp(a))", "", "(1 + exp(a))*exp(a + exp(a))"),
+    ("-(-theta)^a/theta", "theta < 0", "(-theta)^(a - 1)"),
+    ("sqrt(1 + 6*eta) - 1 + eta", "eta > 0", "eta - 1 + sqrt(1 + 6*eta)"),
 ]
 FUNCTIONS = [
     ("(exp(2*theta) - 1)/(exp(2*theta) + 1)", "", "tanh(theta)"),
@@ -82,6 +98,7 @@ FUNCTIONS = [
     ("logmultigamma(d, alpha_1) - logmultigamma(d, alpha_2)",
      "d integer, d >= 1, alpha_1 > d, alpha_2 > d",
      "log(multigamma(d, alpha_1)/multigamma(d, alpha_2))"),
+    ("1 + erf(a/sqrt(-b))", "b < 0", "1 + erf(a/sqrt(-b))"),
 ]
 SUMS = [
     ("u_1·log(u_1) - u_1·log(u_2)", "u_1 > 0, u_2 > 0",
@@ -103,6 +120,7 @@ MATRICES = [
     ("tr(S_1 S_2^-1)", COVARIANCES, "tr(S_2^-1 S_1)"),
     ("log(det(S_2)) - log(det(S_1))", COVARIANCES, "log(det(S_2)/det(S_1))"),
     ("-(u u^T) + diag(u)", "", "diag(u) - u u^T"),
+    ("diag(u) - (1/n)*(u u^T)", "n > 0", "diag(u) - (u u^T)/n"),
     ("tr((H - m m^T)^-1 H) - m^T (H - m m^T)^-1 m", "H - m m^T positive definite", "d"),
     ("[[a*(b - a^2), 2*(b - a^2)], [2*(b - a^2), b*(b - a^2)]]", "b > a^2",
      "(b - a^2)*[[a, 2], [2, b]]"),
