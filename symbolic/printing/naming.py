@@ -14,7 +14,8 @@ from symbolic.trees import calls, fresh_index, has_head, replaced, rewrite, subt
 _FOR_ENTRIES, _FOR_MATRICES, _FOR_ROOTS, _FOR_OTHERS = "acmvw", "MACG", "rsuvw", "uvwzs"
 _QUANTITIES = frozenset({"add", "sum", *FUNCTIONS}) - {"log", "exp"}
 _SHORT_ENTRY = 2.0  # ems
-_LONG, _LEAST_SAVING, _MOST_LETTERS = 2.0, 0.15, 2  # lines; a share of the formula
+_LONG, _LEAST_SAVING = 1.5, 0.25  # lines
+_MOST_LETTERS = 2
 _NAME = Sym("u", member=1)
 
 
@@ -44,7 +45,7 @@ class Namer:
 
     def _repeated(self, side: Term) -> list[Term]:
         """Each member's version of the part whose naming saves most, if that is enough."""
-        if (whole := self._size(side)) < self._room * (1 if shape(side)[1:] else _LONG):
+        if self._size(side) < self._room * (1 if shape(side)[1:] else _LONG):
             return []
         counts = Counter(x for x in self._quantities(side) if self._bound.isdisjoint(x.free))
         versions: dict[object, list[Term]] = {}
@@ -58,7 +59,7 @@ class Namer:
             return sum((counts[p] - 1) * self._size(p) - (counts[p] + 3) * name for p in alike)
 
         best = max(versions.values(), key=saving, default=[])
-        is_worth = best and saving(best) > max(_LEAST_SAVING * whole, self._room / 3)
+        is_worth = best and saving(best) > _LEAST_SAVING * self._room
         return sorted(best, key=_member) if is_worth else []
 
     def _quantities(self, term: Term) -> Iterator[Term]:

@@ -71,9 +71,9 @@ def _sizes(fence: Fence) -> tuple[str, str]:
 
 def is_enlarged(fence: Fence) -> bool:
     """Whether the brackets are one size up: around others, or around a high root."""
-    items = fence.body.items if isinstance(fence.body, Row) else ()
-    if any(map(_is_high_root, items or (fence.body,))):
+    if any(map(_is_high_root, boxes.descendants(fence.body))):
         return True
+    items = fence.body.items if isinstance(fence.body, Row) else ()
     inner = [item.body for item in items if isinstance(item, Fence) and item.pair not in boxes.BARS]
     return boxes.has_brackets(fence.body) and any(map(_has_terms, [fence.body, *inner]))
 

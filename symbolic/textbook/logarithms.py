@@ -48,7 +48,8 @@ def gathered(w: Writer, weight: Form, functions: Form) -> Term:
     logs = {a: c for key, c in forms.ordered(functions) if (a := argument(key))}
     groupings: list[list[Logs]] = []
     kind = kind_in_logarithm
-    is_loose_pair = len(logs) == 2 and (sum(logs.values()) or len(set(map(anonymous, logs))) > 1)
+    is_comparing = len(set(map(anonymous, logs))) == 1 and not sum(logs.values(), fmpq(0))
+    is_loose_pair = len(logs) == 2 and not is_comparing
     for key in (lambda _: 0, kind, lambda a: (kind(a), abs(logs[a])), _letters, lambda a: a):
         groups: dict[object, Logs] = {}
         for inner, c in logs.items():
