@@ -95,7 +95,10 @@ def lines(
         choices.append(broken([*whole, _Row(0, NOTHING, first), *links]))
         if len(choices[0]) > len(definitions + links) and size(first) > _LONG_LEFT * room:
             return choices[-1]  # rather than a column of scraps at the margin
-    is_short = size(first) < _SHORT_LEFT * room and badness(choices[0])[0] <= room
+    is_short = (
+        size(first) < (_LONG_LEFT if definitions else _SHORT_LEFT) * room
+        and badness(choices[0])[0] <= room
+    )
     return choices[0] if is_short else min(choices, key=badness)
 
 

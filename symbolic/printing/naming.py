@@ -8,10 +8,12 @@ from symbolic.notation import anonymous, members
 from symbolic.printing.boxes import Box, Grid
 from symbolic.printing.layout import Layout
 from symbolic.shapes import shape
-from symbolic.terms import BINDERS, Op, Sym, Term, op, parts
+from symbolic.terms import BINDERS, Op, Sym, Term, is_op, op, parts
 from symbolic.trees import calls, fresh_index, has_head, replaced, rewrite, subterms, without_guards
 
-_FOR_ENTRIES, _FOR_MATRICES, _FOR_ROOTS, _FOR_OTHERS = "acmvw", "MACG", "rsuvw", "uvwzs"
+# After M has been defined, M₁ would be its entry. So names with a subscript have other letters.
+_LETTERS = {"matrix": ("MAG", "CDN"), "root": ("ruv", "swz"), "other": ("uvr", "wzs")}
+_FOR_ENTRIES = "acmb"
 _QUANTITIES = frozenset({"add", "sum", *FUNCTIONS}) - {"log", "exp"}
 _SHORT_ENTRY = 2.0  # ems
 _LONG, _LEAST_SAVING = 1.5, 0.25  # lines
@@ -30,15 +32,13 @@ class Namer:
         self._bound = {binder.args[1] for side in self.sides for binder in calls(side, *BINDERS)}
 
     def name_repeats(self) -> None:
-        """A long formula says once what it would say again and again: M, or M₁ and M₂."""
+        """A long formula says once what it would say again and again: M, or C₁ and C₂."""
         for _ in range(_MOST_LETTERS):
             if not (repeated := next(filter(None, map(self._repeated, self.sides)), None)):
                 return
             first = repeated[0]
-            is_root = isinstance(first, Op) and first.head == "sqrt"
-            stem = self._free(
-                _FOR_MATRICES if shape(first)[1:] else _FOR_ROOTS if is_root else _FOR_OTHERS
-            )
+            kind = "matrix" if shape(first)[1:] else "root" if is_op(first, "sqrt") else "other"
+            stem = self._free(_LETTERS[kind][_member(first) > 0])
             names = {part: Sym(stem, shape(part), member=_member(part)) for part in repeated}
             self.names |= names
             self.sides = [replaced(side, names) for side in self.sides]

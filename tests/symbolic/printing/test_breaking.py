@@ -81,9 +81,9 @@ def test_what_a_long_formula_repeats_is_named_for_each_member():
     term = add(*(spread(2) ** k * y for k in range(2, 8)))
     laid = aligned(lines([y, term / spread(1)], STYLE, 60), STYLE)
     assert [" ".join(line.split()) for line in laid.splitlines()] == [
-        "v₁ := a₁² + 4b₁ u + 1",
-        "v₂ := a₂² + 4b₂ u + 1",
-        "y = (v₂² y + v₂³ y + v₂⁴ y + v₂⁵ y + v₂⁶ y + v₂⁷ y)/v₁",
+        "w₁ := a₁² + 4b₁ u + 1",
+        "w₂ := a₂² + 4b₂ u + 1",
+        "y = (w₂² y + w₂³ y + w₂⁴ y + w₂⁵ y + w₂⁶ y + w₂⁷ y)/w₁",
     ]
 
 
