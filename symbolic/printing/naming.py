@@ -4,21 +4,18 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from symbolic.functions import FUNCTIONS
-from symbolic.notation import anonymous, members
 from symbolic.printing.boxes import Box, Grid
 from symbolic.printing.layout import Layout
 from symbolic.shapes import shape
 from symbolic.terms import BINDERS, Op, Sym, Term, is_op, op, parts
 from symbolic.trees import calls, fresh_index, has_head, replaced, rewrite, subterms, without_guards
 
-# After M has been defined, M₁ would be its entry. So names with a subscript have other letters.
-_LETTERS = {"matrix": ("MAG", "CDN"), "root": ("ruv", "swz"), "other": ("uvr", "wzs")}
-_FOR_ENTRIES = "acmb"
+_FOR_ENTRIES, _FOR_MATRICES, _FOR_ROOTS, _FOR_OTHERS = "acmb", "MCG", "ruv", "uvw"
 _QUANTITIES = frozenset({"add", "sum", *FUNCTIONS}) - {"log", "exp"}
 _SHORT_ENTRY = 2.0  # ems
 _LONG, _LEAST_SAVING = 1.5, 0.25  # lines
-_MOST_LETTERS = 2
-_NAME = Sym("u", member=1)
+_MOST_NAMES, _LEAST_SIZE = 2, 6
+_NAME = 1.0  # ems or columns
 
 
 class Namer:
@@ -32,35 +29,30 @@ class Namer:
         self._bound = {binder.args[1] for side in self.sides for binder in calls(side, *BINDERS)}
 
     def name_repeats(self) -> None:
-        """A long formula says once what it would say again and again: M, or C₁ and C₂."""
-        for _ in range(_MOST_LETTERS):
-            if not (repeated := next(filter(None, map(self._repeated, self.sides)), None)):
+        """A long formula says once what it would say again and again.
+
+        Not so with several members: apart from its formula, θ₁,₂ may be an entry of θ₁.
+        """
+        for _ in range(0 if self._layout.several_members else _MOST_NAMES):
+            if not (part := next(filter(None, map(self._repeated, self.sides)), None)):
                 return
-            first = repeated[0]
-            kind = "matrix" if shape(first)[1:] else "root" if is_op(first, "sqrt") else "other"
-            stem = self._free(_LETTERS[kind][_member(first) > 0])
-            names = {part: Sym(stem, shape(part), member=_member(part)) for part in repeated}
-            self.names |= names
-            self.sides = [replaced(side, names) for side in self.sides]
+            for_scalars = _FOR_ROOTS if is_op(part, "sqrt") else _FOR_OTHERS
+            stem = self._free(_FOR_MATRICES if shape(part)[1:] else for_scalars)
+            self.names[part] = Sym(stem, shape(part))
+            self.sides = [replaced(side, self.names) for side in self.sides]
 
-    def _repeated(self, side: Term) -> list[Term]:
-        """Each member's version of the part whose naming saves most, if that is enough."""
+    def _repeated(self, side: Term) -> Term | None:
+        """The part whose naming saves most, if that is enough."""
         if self._size(side) < self._room * (1 if shape(side)[1:] else _LONG):
-            return []
-        counts = Counter(x for x in self._quantities(side) if self._bound.isdisjoint(x.free))
-        versions: dict[object, list[Term]] = {}
-        for part in counts:
-            versions.setdefault((anonymous(part),) if _member(part) else part, []).append(part)
-        name = self._size(_NAME)
-
-        def saving(alike: list[Term]) -> float:
-            if max(map(counts.__getitem__, alike)) < 3:
-                return 0
-            return sum((counts[p] - 1) * self._size(p) - (counts[p] + 3) * name for p in alike)
-
-        best = max(versions.values(), key=saving, default=[])
-        is_worth = best and saving(best) > _LEAST_SAVING * self._room
-        return sorted(best, key=_member) if is_worth else []
+            return None
+        counts = Counter(self._quantities(side))
+        savings = {
+            part: (count - 1) * self._size(part) - (count + 3) * _NAME
+            for part, count in counts.items()
+            if count > 2 and part.size >= _LEAST_SIZE and self._bound.isdisjoint(part.free)
+        }
+        best = max(savings, key=savings.__getitem__, default=None)
+        return best if best and savings[best] > _LEAST_SAVING * self._room else None
 
     def _quantities(self, term: Term) -> Iterator[Term]:
         """Each time that it is printed. Heads of other layers may bind a variable, or hide it."""
@@ -104,8 +96,3 @@ class Namer:
         stems = (Sym(self._layout.style.notation.letter(s).partition("_")[0]) for s in symbols)
         unused = [letter for letter in letters if not self._layout.is_taken(letter)]
         return fresh_index(*stems, letters=unused).name
-
-
-def _member(term: Term) -> int:
-    """The one member that the term speaks of, or 0."""
-    return members(term)[0] if len(members(term)) == 1 else 0

@@ -74,17 +74,10 @@ def test_a_wide_matrix_has_its_entries_named_once(textbook):
     assert last.right == r"= \begin{pmatrix} c_{11} & c_{12} \\ c_{12} & a \end{pmatrix}"
 
 
-def test_what_a_long_formula_repeats_is_named_for_each_member():
-    def spread(k):
-        return Sym("a", member=k) ** 2 + 4 * Sym("b", member=k) * Sym("u") + 1
-
-    term = add(*(spread(2) ** k * y for k in range(2, 8)))
-    laid = aligned(lines([y, term / spread(1)], STYLE, 60), STYLE)
-    assert [" ".join(line.split()) for line in laid.splitlines()] == [
-        "w₁ := a₁² + 4b₁ u + 1",
-        "w₂ := a₂² + 4b₂ u + 1",
-        "y = (w₂² y + w₂³ y + w₂⁴ y + w₂⁵ y + w₂⁶ y + w₂⁷ y)/w₁",
-    ]
+def test_what_a_long_formula_repeats_is_named():
+    part = a**2 + 4 * b * Sym("u") + 1
+    laid = lines([y, add(*(part**k for k in range(2, 8))) / part], STYLE, 60)
+    assert aligned(laid, STYLE) == "v := a² + 4b u + 1\ny = (v² + v³ + v⁴ + v⁵ + v⁶ + v⁷)/v"
 
 
 def test_a_part_with_a_bound_variable_gets_no_name():
