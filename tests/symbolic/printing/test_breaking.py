@@ -2,7 +2,10 @@ import re
 
 import pytest
 
+import expfam
 from families import quantities
+from families.lookup import find_model
+from families.results import results
 from families.spelling import STYLE
 from symbolic.printing import aligned, lines, render
 from symbolic.reading import Scope, read
@@ -96,3 +99,19 @@ def test_a_long_left_side_leaves_the_right_side_its_own_lines():
 def test_what_cannot_break_reports_its_width():
     (line,) = lines([a * 0 + 10**80], LATEX, 20)
     assert line.width == pytest.approx(81 * 0.5)
+
+
+@pytest.mark.parametrize(
+    ("style", "file", "page"),
+    [
+        (KATEX, "notes.md", "<!-- expfam: family = {} -->\n\n$$\n{}\n$$\n"),
+        (LATEX, "notes.tex", "% expfam: family = {}\n\\[\n{}\n\\]\n"),
+    ],
+)
+@pytest.mark.parametrize("family", ["normal_gamma", "normal_wishart"])
+def test_a_formula_with_named_parts_reads_back(tmp_path, family, style, file, page):
+    fisher = results(find_model(family))["fisher"]
+    formula = aligned(lines([fisher.left, fisher.value], style, 34), style)
+    assert re.match(r"\\begin{aligned} [a-zA-Z] &:=", formula)
+    (tmp_path / file).write_text(page.format(family, formula), "utf-8")
+    assert expfam.check(tmp_path / file).verdict == "proved"
