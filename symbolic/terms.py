@@ -64,7 +64,7 @@ class Term:
         return add(other, self)
 
     def __sub__(self, other: Operand) -> Term:
-        return add(self, mul(-1, other))
+        return add(self, -other)
 
     def __rsub__(self, other: Operand) -> Term:
         return add(other, -self)
@@ -107,6 +107,9 @@ class Num(Term):
         self.plain = identity[0] if identity[1] == 1 else self.value
         self.free, self.order, self.size = _NO_SYMBOLS, (0, self.plain), 1
         return _intern(identity, self)
+
+    def __neg__(self) -> Term:
+        return Num(-self.plain)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Num, (self.value,)

@@ -93,10 +93,11 @@ def replaced(term: Term, values: Mapping[Any, Term]) -> Term:
 
 def substitute(term: Term, values: Mapping[Sym, Term]) -> Term:
     """Replace free symbols all at once, without capture. Sizes are replaced inside shapes too."""
+    symbols = {symbol for symbol in term.free if symbol in values}
     done: dict[Term, Term] = {}
 
     def visit(node: Term) -> Term:
-        if node.free.isdisjoint(values):
+        if node.free.isdisjoint(symbols):
             return node
         if isinstance(node, Sym):
             return values.get(node) or node.but(shape=tuple(map(visit, node.shape)))

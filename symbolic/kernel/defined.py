@@ -6,8 +6,8 @@ from functools import lru_cache
 from symbolic.conditions import Domain, in_range, nonnegative, nonzero, positive
 from symbolic.functions import FUNCTIONS
 from symbolic.shapes import shape
-from symbolic.terms import Num, Op, Sym, Term, op
-from symbolic.trees import has_head
+from symbolic.terms import Num, Op, Term, by_order, op
+from symbolic.trees import calls, has_head
 
 
 @lru_cache(maxsize=1 << 14)
@@ -67,13 +67,13 @@ def is_infinite(limit: Term) -> bool:
     return has_head(limit, "infinity")
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 12)
 def size_conditions(term: Term) -> Domain:
     """That each size of a vector or matrix in the term is a whole number ≥ 1."""
-    match term:
-        case Sym() | Op("identity" | "ones"):
-            sizes = (size for size in shape(term) if size.free)
-            return tuple(c for size in sizes for c in (op("integer", size), op("ge", size, 1)))
-        case Op(_, arguments):
-            return tuple(dict.fromkeys(c for a in arguments if a.free for c in size_conditions(a)))
-    return ()
+    tensors = [
+        *sorted((s for s in term.free if s.shape), key=by_order),
+        *calls(term, "identity", "ones"),
+    ]
+    sizes = dict.fromkeys(size for tensor in tensors for size in shape(tensor))
+    free = (size for size in sizes if size.free and size.free <= term.free)
+    return tuple(c for size in free for c in (op("integer", size), op("ge", size, 1)))
