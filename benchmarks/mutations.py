@@ -108,6 +108,7 @@ MUTATIONS = [
     ("monotone", "if not all(map(piece.holds, conditions_of(term) + conditions_of(slope))):", "if False:"),
     ("bounds", "Sign.POSITIVE if sign(x) is Sign.POSITIVE else Sign.NONZERO", "Sign.POSITIVE"),
     ("bounds", 'Sign(0) if n.holds(op("ge", high, low)) else Sign.ZERO', "Sign(0)"),
+    ("truth", "Num(0))) if left is right:", "Num(0))):"),
     ("bounds", "*conditions_of(whole), signs)", "*conditions_of(whole))"),
     ("monotone", '("lt", lows, Sign.NEGATIVE)', '("lt", lows, Sign.POSITIVE)'),
     ("monotone", "plus(start, times(turn, slope))", "times(turn, slope)"),

@@ -41,6 +41,8 @@ def _holds(n: Normalizer, condition: Term, sign: Callable[[Form], Sign]) -> bool
             return _is_between_integers(n, n.form(value), sign)
         case Op("exists", (Op("sum") as series,)):
             return not shape(series) and convergence.converges(n, series)
+        case Op("ge", (Op("dot", (left, right)), Num(0))) if left is right:
+            return True  # multiplied out, it may no longer look it
         case Op("posdef", (matrix,)):
             return matrices.sign_of_matrix(n, matrix) is Sign.POSITIVE
         case Op("lt" | "le", (small, large)) | Op("gt" | "ge", (large, small)) if (
