@@ -127,7 +127,16 @@ def survives(copy, module, rule, slip):
     assert rule in source, f"{module} no longer says {rule}"
     path.write_text(source.replace(rule, slip, 1), "utf-8")
     # The tests of size would only slow the run.
-    arguments = ["-B", "-m", "pytest", "-xq", "-p", "no:cacheprovider", "tests/symbolic/kernel", "-k"]
+    arguments = [
+        "-B",
+        "-m",
+        "pytest",
+        "-xq",
+        "-p",
+        "no:cacheprovider",
+        "tests/symbolic/kernel",
+        "-k",
+    ]
     command = [sys.executable, *arguments, "not test_bounds"]
     try:
         return subprocess.run(command, cwd=copy, capture_output=True, timeout=120).returncode == 0

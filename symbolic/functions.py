@@ -86,7 +86,8 @@ def _choose(n: Term, k: Term) -> Term:
 def _choose_beyond(n: Any, k: Any) -> Any:
     """n(n − 1)…(n − k + 1)/k! for a whole k ≥ 0, and 0 for a negative one."""
     if not isinstance(k, fmpq) or k.q != 1:
-        return None
+        value = arb(n + 1).gamma() * arb(k + 1).rgamma() * arb(n - k + 1).rgamma()
+        return value if value.is_finite() else None
     if k < 0 or (isinstance(n, fmpq) and n.q == 1 and 0 <= n < k):
         return fmpq(0)
     return arb(n - k + 1).rising(arb(k)) / arb(k + 1).gamma()

@@ -258,8 +258,9 @@ class Signs:
     def _by_bounds(self, form: Form, depth: int) -> Sign:
         """Put one atom as a slack from a bound that holds other atoms."""
         sign = Sign.ANY
-        is_linear = all(sum(e for _, e in monomial) <= 1 for monomial in form)  # `_by_facts` did it
-        for atom in () if is_linear else forms.atoms(form):
+        curved = {atom for m in form if sum(e for _, e in m) > 1 for atom, _ in m}
+        # `_by_facts` has tried the linear terms, so their atoms come last, and never alone.
+        for atom in sorted(forms.atoms(form), key=lambda a: a not in curved) if curved else ():
             if atom.free and all(e in range(9) for m in form for a, e in m if a is atom):
                 lows, highs = self.bounds_of(atom)
                 pairs = [(low, high) for low in lows or _UNBOUNDED for high in highs or _UNBOUNDED]

@@ -345,7 +345,7 @@ INEQUALITIES = [
     ("x - log(x) > 1.0001", "x > 1", False),
     ("dot(a*u + (1 - a)*v, a*u + (1 - a)*v) >= 0", "dot(u, u) = 1, dot(v, v) = 1", True),
     ("dot(a*u + (1 - a)*v, u) >= 0", "dot(u, u) = 1, dot(v, v) = 1", False),
-    ("(y + a*(x - y))/2 > (n - 1)/2", "0 < a < 1, n integer, n > 0, x > n - 1, y > n - 1", True),
+    ("y + a*(x - y) > d - 1", f"0 < a < 1, x > d - 1, y > d - 1, {PD}", True),
     ("x*y <= exp(x) + y*log(y) - y", "y > 0", True),
     ("(1 + x)^a >= 1 + a*x", "x > -1, a > 1", True),
     ("(1 + x)^a >= 1 + a*x", "x > -1, a > 0.99", False),

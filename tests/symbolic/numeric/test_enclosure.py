@@ -184,3 +184,14 @@ def test_threads_keep_their_own_precision_and_restore_it():
         results = pool.map(lambda bits: enclose(term, bits=bits).rel_accuracy_bits(), wanted)
         assert all(abs(got - bits) < 20 for got, bits in zip(results, wanted, strict=True))
     assert ctx.prec == before
+
+
+@pytest.mark.parametrize(("n", "k"), [(3, 5), (-4, 3), (Q(-7, 3), 40), (1, Q(5, 2)), (4, -1)])
+def test_a_binomial_coefficient_has_its_usual_value_beyond_its_gamma_functions(n, k):
+    expected = special.binom(float(n), float(k)) if n != -4 else -4 * -5 * -6 / 6
+    assert float(enclose(op("choose", n, k))) == pytest.approx(expected)
+
+
+def test_a_bessel_function_of_positive_order_is_zero_at_zero():
+    assert enclose(op("besseli", Q(1, 2), 0)) == 0
+    assert isinstance(enclose(op("besseli", Q(-1, 2), 0)), Undefined)
