@@ -115,8 +115,7 @@ def _check_density(model: Model) -> tuple[Phrase, ...]:
     except InputError:
         check_convex(model)  # the plainer fault, if it is one
         raise
-    is_linear = model.gradient.free.isdisjoint(blocks(model.theta))
-    return (*check_convex(model), *unproved) if unproved or is_linear else ()
+    return (*check_convex(model), *unproved) if unproved else ()
 
 
 def _check_ordinary(model: Model) -> tuple[Phrase, ...]:
