@@ -9,7 +9,7 @@ from enum import IntEnum
 from functools import cache, reduce
 
 from proofs.claims import Setting
-from proofs.manuscripts.conditions import is_constant
+from proofs.manuscripts.conditions import alone, is_constant
 from proofs.manuscripts.context import Context
 from proofs.manuscripts.sources import Token
 from proofs.manuscripts.statements import Statement
@@ -22,7 +22,6 @@ from symbolic.reading import ReadError
 from symbolic.reading.entry import Link
 from symbolic.terms import Num
 
-_ENDLESS = re.compile(r"([a-z]) ?= ?([01]) ?,[0-9, ]*(?:\\[lc]?dots|…|\.\.\.?)")
 _IN_THE_DOMAIN = re.compile(r".*\\in ?\\Theta")
 _LONGEST_STRETCH = 40
 _EQUATION = re.compile(r"(?!.*(?:dots|…))[^<>]*[^<>!]=.*")
@@ -111,9 +110,7 @@ def _stretch(
     """The reader would take a condition such as σ = 1 for a second claim, so it is assumed."""
     tokens, equations = statement.tokens(first, last), list[tuple[int, str]]()
     for condition, since in statement.conditions:
-        if endless := _ENDLESS.fullmatch(text := text_of(condition)):
-            equations.append((0, f"{endless[1]} integer, {endless[1]} >= {endless[2]}"))
-        elif _EQUATION.fullmatch(text) or r"\lor" in text:
+        if _EQUATION.fullmatch(text := text_of(condition)) or r"\lor" in text:
             equations.append((since, text))
         elif condition and not _IN_THE_DOMAIN.fullmatch(text):
             tokens += condition[0].saying(","), *condition
@@ -180,10 +177,3 @@ def _general(text: str, context: Context) -> Claim | None:
             is_known = {*claim.chain.unknown} <= {symbol for symbol, _ in claim.points}
             return claim if is_open and is_known and not claim.definition else None
     return None
-
-
-def alone(claim: Claim, link: Link) -> Claim:
-    """The claim of one link. A symbol that stands as the argument of F is introduced by that."""
-    free = (link.left.term.free | link.right.term.free) - {symbol for symbol, _ in claim.points}
-    unknown = tuple(s for s in claim.chain.unknown if s in free and s.mark != "d")
-    return replace(claim, chain=replace(claim.chain, links=(link,), unknown=unknown))

@@ -5,11 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from proofs.claims import Setting
 from proofs.manuscripts import conditions, links, prose
 from proofs.manuscripts.chains import Defined, Defining, Stated, Unread, Written, links_of
 from proofs.manuscripts.context import Context
+from proofs.manuscripts.estimates import estimated
 from proofs.manuscripts.findings import Finding, Outcome
 from proofs.manuscripts.layout import views
 from proofs.manuscripts.rows import is_relation, solid
@@ -63,11 +65,18 @@ def _passages(items: Iterable[Item]) -> Iterator[Directive | Gap | list[Formula]
 def _adds_to(first: Formula, second: Formula) -> bool:
     """`\\[ a = b \\] \\[ + c \\]`. One that starts with a minus may be an equation of its own."""
     words = prose.between(first, second)
-    if words is None or words.strip() or len(first.tokens) > MAX_TOKENS:
+    is_next = first.is_display and second.is_display and words is not None and not words.strip()
+    if not is_next or len(first.tokens) > MAX_TOKENS:
         return False
     texts = [text for text in solid(second.tokens) if not text.startswith(r"\begin{")]
     is_negated = texts[:1] in (["-"], ["−"]) and not any(map(is_relation, texts))
     return is_negated or texts[:1] in (["+"], [r"\times"], [r"\cdot"])
+
+
+def _explains(explanation: Formula, formula: Formula) -> bool:
+    """Whether the name on its left occurs in the formula."""
+    name = takewhile(lambda text: text != "(" and not is_relation(text), solid(explanation.tokens))
+    return {*solid(formula.tokens)}.issuperset(name)
 
 
 @dataclass(frozen=True)
@@ -94,7 +103,8 @@ class _Checker:
 
     def passage(self, formula: Formula, explanations: list[Formula]) -> None:
         """What "where" defines holds for the formula before it."""
-        for each in (formula, *explanations) if self.skips else (*explanations, formula):
+        is_needed = not self.skips and any(_explains(each, formula) for each in explanations)
+        for each in (*explanations, formula) if is_needed else (formula, *explanations):
             self.formula(each)
 
     def formula(self, formula: Formula) -> None:
@@ -115,6 +125,8 @@ class _Checker:
             for statement in view:
                 if self.completed(statement, formula) and statement.has():
                     self.statement(statement, formula, seen)
+            if formula.is_display and len(view) == 1:
+                self.last_side = view[0].sides[-1]
 
     def completed(self, statement: Statement, formula: Formula) -> bool:
         """A display that starts with `=` goes on from the last. Inline, that is only a sign."""
@@ -152,15 +164,15 @@ class _Checker:
 
     def outcome(self, written: Written, manner: links.Manner) -> Outcome:
         setting, formula = self.context.setting, manner.formula
-        is_estimate = "hat" in written.text and prose.is_of_maximum_likelihood(formula)
-        if is_estimate and (outcome := links.estimated(written.text, setting, self.seconds)):
-            return outcome
-        if isinstance(written, Unread):
+        if estimate := estimated(written, formula, setting, self.seconds):
+            written, outcome = estimate
+        elif isinstance(written, Unread):
             return links.unread(written, setting, manner)
-        if not isinstance(written, Stated):
+        elif isinstance(written, Stated):
+            earlier = self.findings[-1].link if self.findings else None
+            outcome = links.judged(written, setting, manner, self.seconds, earlier)
+        else:
             return Outcome("definition")
-        earlier = self.findings[-1].link if self.findings else None
-        outcome = links.judged(written, setting, manner, self.seconds, earlier)
         if outcome.link is None or outcome.link.verdict == "refuted":
             self.unproved.append(_Unproved(len(self.findings), written, setting, formula))
         return outcome
@@ -172,15 +184,17 @@ class _Checker:
             if self.findings[one.position].link is None:
                 continue
             is_number = conditions.is_constant(one.stated.link.right.term)
-            nearby = (
-                other.stated.link
+            nearby = [
+                other
                 for other in self.unproved[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS]
                 if self.findings[other.position].kind == "condition"
                 and other.setting.model is one.setting.model
                 and prose.reaches(other.formula, one.formula, is_number)
-            )
+            ]
+            is_premised = any(prose.is_premise(other.formula, one.formula) for other in nearby)
+            stated = [other.stated.link for other in nearby]
             if needed := conditions.holds_under(
-                one.stated.claim, one.setting, nearby, self.seconds
+                one.stated.claim, one.setting, stated, self.seconds, may_vanish=is_premised
             ):
                 excuse = vars(links.only_under(needed, one.setting))
                 findings[one.position] = Finding(**vars(findings[one.position]) | excuse)

@@ -5,7 +5,6 @@ Nothing here proves anything: it only keeps what may be no claim from being call
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 
@@ -17,12 +16,12 @@ from proofs.claims.conditions import has_quantity
 from proofs.names import Claim
 from symbolic.errors import InputError
 from symbolic.printing import render
+from symbolic.reading.conditions import HEADS
 from symbolic.reading.entry import Link
 from symbolic.terms import ZERO, Num, Op, Sym, Term, is_op, op, parts
 from symbolic.trees import has_head, heads, sizes_of
 
 _OFF_BY_A_CONSTANT = ("sign", "constant_factor", "constant_offset", "log_base")
-_HEADS = {"=": "eq", ":=": "eq", "≥": "ge", "≤": "le", ">": "gt", "<": "lt", "≠": "ne"}
 _MOST_TRIED = 6
 
 
@@ -52,9 +51,13 @@ def is_plain_comparison(link: Link) -> bool:
     return link.relation in "≥≤><≠" and heads(link.left.term) | heads(link.right.term) <= arithmetic
 
 
-def is_of_functions(link: Link) -> bool:
-    """log x ≤ x − 1 compares two functions of the same symbols, and eˣ < 1 limits x."""
-    return _symbols(link.left.term) == _symbols(link.right.term) != set()
+def is_backwards(claim: Claim, setting: Setting, seconds: float) -> bool:
+    """log x ≥ x − 1 holds the other way round, so it is a mistake, but eˣ > x² limits x."""
+    link = claim.chain.links[0]
+    if not _symbols(link.left.term) == _symbols(link.right.term) != set():
+        return False
+    turned = replace(link, relation="≤" if link.relation in "≥>" else "≥")
+    return check_claim(alone(claim, turned), setting, seconds).verdict == "proved"
 
 
 def is_setting(link: Link) -> bool:
@@ -104,10 +107,10 @@ def has_values(claim: Claim, setting: Setting) -> bool:
 
 
 def holds_under(
-    claim: Claim, setting: Setting, stated: Iterable[Link], seconds: float
+    claim: Claim, setting: Setting, stated: list[Link], seconds: float, may_vanish: bool
 ) -> list[Link]:
     """The conditions, of those stated nearby, under which the claim is proved, if it is."""
-    latest = [*{(k.left.term, k.relation): k for k in stated if k.relation in _HEADS}.values()]
+    latest = [*{(k.left.term, k.relation): k for k in stated if k.relation in HEADS}.values()]
     latest = latest[-_MOST_TRIED:]
     for chosen in (*([each] for each in reversed(latest)), *[latest] * (len(latest) > 1)):
         conditions, narrowed = list(claim.conditions), setting
@@ -119,20 +122,18 @@ def holds_under(
                 conditions.append(as_condition(link))
         under = replace(claim, conditions=tuple(conditions))
         with suppress(InputError):
-            if check_claim(under, narrowed, seconds).verdict == "proved" and not _is_empty(
-                under, narrowed, seconds
-            ):
+            is_proved = check_claim(under, narrowed, seconds).verdict == "proved"
+            if is_proved and (may_vanish or not _vanishes(under, narrowed, seconds)):
                 return chosen
     return []
 
 
-def _is_empty(claim: Claim, setting: Setting, seconds: float) -> bool:
+def _vanishes(claim: Claim, setting: Setting, seconds: float) -> bool:
     """Where θ₁ = θ₂, every divergence is 0, so that excuses no formula for one."""
     link = claim.chain.links[0]
     if is_constant(link.left.term) or is_constant(link.right.term):
         return False
-    vanishing = replace(link, relation="=", right=replace(link.right, term=ZERO))
-    zero = replace(claim, chain=replace(claim.chain, links=(vanishing,)))
+    zero = alone(claim, replace(link, relation="=", right=replace(link.right, term=ZERO)))
     return has_quantity(link.left.term) and check_claim(zero, setting, seconds).verdict == "proved"
 
 
@@ -142,4 +143,11 @@ def is_value(link: Link) -> bool:
 
 
 def as_condition(link: Link) -> Term:
-    return op(_HEADS[link.relation], link.left.term, link.right.term)
+    return op(HEADS[link.relation], link.left.term, link.right.term)
+
+
+def alone(claim: Claim, link: Link) -> Claim:
+    """The claim of one link. A symbol that stands as the argument of F is introduced by that."""
+    free = (link.left.term.free | link.right.term.free) - {symbol for symbol, _ in claim.points}
+    unknown = tuple(s for s in claim.chain.unknown if s in free and s.mark != "d")
+    return replace(claim, chain=replace(claim.chain, links=(link,), unknown=unknown))

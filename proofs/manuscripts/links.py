@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import re
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from families.spelling import STYLE
 from proofs.claims import LinkVerdict, Setting, check_claim
 from proofs.claims.conditions import has_quantity
 from proofs.manuscripts import conditions, prose
-from proofs.manuscripts.chains import Stated, Unread, alone
-from proofs.manuscripts.estimates import as_identity
+from proofs.manuscripts.chains import Stated, Unread
 from proofs.manuscripts.findings import Outcome
 from proofs.manuscripts.layout import RELATIONS
 from proofs.manuscripts.sources import Formula
@@ -88,7 +86,7 @@ def judged(
         narrowed = replace(stated.claim, conditions=stated.claim.conditions + stated.later)
         if stated.later and check_claim(narrowed, setting, seconds).verdict == "proved":
             return _only_under("assume", op("and", *stated.later), setting)
-        return _no_identity(stated, verdict, setting, manner) or Outcome("claim", verdict)
+        return _no_identity(stated, verdict, setting, manner, seconds) or Outcome("claim", verdict)
     except (InputError, Undecided) as error:
         return unreadable(error)
 
@@ -101,7 +99,9 @@ def _verdict(
     verdict = check_claim(stated.claim, setting, seconds, stated.whole).links[0]
     is_open = verdict.verdict == "undecided" and link.relation in _BOUNDS
     if is_open and earlier and earlier.right is verdict.left and not earlier.rounded:
-        named = alone(stated.claim, replace(link, left=replace(link.left, term=earlier.left)))
+        named = conditions.alone(
+            stated.claim, replace(link, left=replace(link.left, term=earlier.left))
+        )
         other = check_claim(named, setting, seconds).links[0]
         if (earlier.verdict, earlier.relation, other.verdict) == ("proved", "=", "proved"):
             return replace(other, left=verdict.left)
@@ -109,7 +109,7 @@ def _verdict(
 
 
 def _no_identity(
-    stated: Stated, verdict: LinkVerdict, setting: Setting, manner: Manner
+    stated: Stated, verdict: LinkVerdict, setting: Setting, manner: Manner, seconds: float
 ) -> Outcome | None:
     """What a link that is not proved was meant as, if that may not be an identity."""
     link = stated.link
@@ -117,9 +117,10 @@ def _no_identity(
     is_aside = manner.is_inline and not has_quantity(verdict.statement)
     if conditions.is_setting(link) and not is_pinned:
         return _CONDITION
-    is_limit = link.relation in _BOUNDS and not conditions.is_of_functions(link)
-    if is_aside and (manner.is_supposed or is_limit):
+    if is_aside and manner.is_supposed:
         return _CONDITION
+    if is_aside and link.relation in _BOUNDS:
+        return None if conditions.is_backwards(stated.claim, setting, seconds) else _CONDITION
     if is_aside and any(s.role == "x" and s.shape for s in verdict.statement.free):
         return _CONDITION  # of the support, such as Σ xᵢ = n
     if manner.is_inline and manner.is_supposed:
@@ -134,8 +135,9 @@ def _no_identity(
     is_loose = link.relation == "=" and prose.is_up_to_a_constant(manner.formula)
     if manner.is_qualified or is_marked or is_loose:
         return _IN_WORDS
-    if other_units := prose.units_named(manner.formula) - {setting.units}:
-        return replace(_IN_WORDS, comment=f"units = {other_units.pop()}")
+    for units in prose.units_named(manner.formula) - {setting.units}:
+        if check_claim(stated.claim, replace(setting, units=units), seconds).verdict != "refuted":
+            return replace(_IN_WORDS, comment=f"units = {units}")
     is_open = not is_pinned and conditions.is_equation(link, verdict, not manner.is_inline)
     is_asked = (manner.leads or manner.is_supposed) and not verdict.hints
     if is_open or is_asked or manner.is_inferred:
@@ -169,14 +171,3 @@ def only_under(needed: list[Link], setting: Setting) -> Outcome:
 def _only_under(key: str, stated: Term, setting: Setting) -> Outcome:
     comment = f"{key} {render(stated, STYLE.but(notation=setting.notation))}"
     return Outcome("not_checked", None, phrase("file.only_under", conditions=stated), comment)
-
-
-def estimated(text: str, setting: Setting, seconds: float) -> Outcome | None:
-    """The verdict on a maximum-likelihood estimate, where there is one."""
-    with suppress(InputError):
-        if claim := as_identity(text, setting):
-            verdict = check_claim(claim, setting, seconds).links[0]
-            if verdict.verdict != "undecided":
-                notes = (phrase("file.estimate"), *verdict.notes)
-                return Outcome("claim", replace(verdict, notes=notes))
-    return None

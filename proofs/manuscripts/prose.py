@@ -11,9 +11,9 @@ _NEAR, _FAR = 240, 600
 _OTHERS = r"[\s:,(]* (?: \$[^$]*\$ [\s,]* (?: (?:and|or) \s* )? )* $"
 _SUPPOSING = re.compile(
     r"""\b(?: if | iff | when | whenever | unless | until | suppose | supposing | assume | assuming
-    | provided | for | at | set | setting | solve | solves | solving | requires? | constraint
-    | condition | subject\ to | such\ that | (?:the|an?|in|special|limiting)\ case | case(?=\ \w)
-    | on\ the\ boundary | 경계에서는? )
+    | provided | for | (?<!arrive\ )at | set | setting | solve | solves | solving | requires?
+    | constraint | condition | subject\ to | such\ that | (?:the|an?|in|special|limiting)\ case
+    | case(?=\ \w) | on\ the\ boundary | 경계에서는? )
     (?:\ (?:that|of|where))? [\s:,(]* (?:\$[^$]*\$ [\s,]* (?:and|or) \s*)* $""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -25,7 +25,7 @@ _SUPPOSED = re.compile(
 )
 _NAMING = re.compile(
     rf"""\b(?: let | letting | put | putting | set | setting | define | defining
-    | (?-i:Writ(?:e|ing)) | denote | fix | where | with | 여기서 | 여기에서 ) {_OTHERS}""",
+    | (?-i:Writ(?:e|ing)) | denote | fix | where | (?<!\w\ )with | 여기서 | 여기에서 ) {_OTHERS}""",
     re.IGNORECASE | re.VERBOSE,
 )
 _NAMED = re.compile(
@@ -43,8 +43,10 @@ _UP_TO_A_CONSTANT = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _UNITS = {"bits": re.compile(r"\bbits?\b|비트"), "nats": re.compile(r"\bnats?\b")}
-_LIKELIHOOD = re.compile(r"(?i:maximum[ -]likelihood)|\bMLE?s?\b|MLE|최대 ?(?:우도|가능도)|최우")
-_OTHER_ESTIMATOR = re.compile(r"MAP|posterior|Bayes|moments|unbiased|사후|베이즈|적률|불편")
+_LIKELIHOOD = re.compile(
+    r"(?:(?i:maximum[ -]likelihood)|\bML\b|MLE|최대 ?(?:우도|가능도)|최우)\s*(?:estimat|추정)?"
+)
+_OTHER_ESTIMATOR = re.compile(r"estimator|추정량|MAP|posterior|Bayes|moments|사후|베이즈|적률")
 _PARAGRAPH = re.compile(r"\n[ \t]*\n")
 _SENTENCE_END = re.compile(r"[.?!](?:\s|$)|\\\]|\\end\{|\$\$")
 _FULL_STOP = re.compile(
@@ -64,6 +66,11 @@ def _text(formula: Formula, start: int, end: int) -> str:
 
 def _before(formula: Formula) -> str:
     return " ".join(_text(formula, formula.start - _NEAR, formula.start).split())
+
+
+def _opening(formula: Formula) -> str:
+    """Its sentence so far."""
+    return _SENTENCE_END.split(_before(formula))[-1]
 
 
 def _after(formula: Formula) -> str:
@@ -95,20 +102,28 @@ def is_where(previous: Formula, formula: Formula, is_first: bool) -> bool:
 def is_up_to_a_constant(formula: Formula) -> bool:
     later = " ".join(_after(formula).split()).lstrip(",( ")
     is_trailing = later[:1].islower() and _UP_TO_A_CONSTANT.match(later)
-    return bool(is_trailing or _UP_TO_A_CONSTANT.search(_SENTENCE_END.split(_before(formula))[-1]))
+    return bool(is_trailing or _UP_TO_A_CONSTANT.search(_opening(formula)))
 
 
 def units_named(formula: Formula) -> set[str]:
-    """Within the formula, or just after it."""
-    text = _text(formula, formula.start, formula.end) + "".join(_after(formula).split()[:1])
+    """In its sentence, up to the word after it."""
+    text = _opening(formula) + _text(formula, formula.start, formula.end)
+    text += "".join(_after(formula).split()[:1])
     return {units for units, pattern in _UNITS.items() if pattern.search(text)}
 
 
 def is_of_maximum_likelihood(formula: Formula) -> bool:
-    """Whether its paragraph speaks of that estimator, and of no other."""
+    """Whether that is the last estimator of which its paragraph has spoken."""
     before = _PARAGRAPH.split(_text(formula, formula.start - _FAR, formula.start).rstrip())[-1]
-    text = before + _text(formula, formula.start, formula.end)
-    return bool(_LIKELIHOOD.search(text)) and not _OTHER_ESTIMATOR.search(text)
+    *earlier, since = _LIKELIHOOD.split(before + _text(formula, formula.start, formula.end))
+    return bool(earlier) and not _OTHER_ESTIMATOR.search(since)
+
+
+def is_premise(condition: Formula, formula: Formula) -> bool:
+    """If …, then …, with a word or two between."""
+    words = between(condition, formula)
+    is_close = words is not None and len(words.split()) <= 3 and "." not in words
+    return is_close and is_supposed(condition)
 
 
 def reaches(condition: Formula, formula: Formula, is_number: bool) -> bool:

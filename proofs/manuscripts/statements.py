@@ -27,6 +27,7 @@ _COMPARISONS = (*_EQUALITIES, ">", "<", "≥", "≤", "≠")
 _RANGE = re.compile(r"[a-z](?:, ?[a-z])? ?= ?[01]")
 _DOTS = re.compile(r"dots|…|\.\.\.")
 _CALL = re.compile(r"[A-Z}*](?:\\left)?[(\[]")
+_QUANTITY = re.compile(r"[A-Z{]|\\(?:nabla|math|bold|text|operatorname|ensuremath)")
 _ONWARD = re.compile(r"\W*(?:and|so|hence|thus|then|그리고|따라서)\W*")
 _WHERE = re.compile(r"\b(?:where|with)\b|여기서")
 _CONDITIONAL = re.compile(
@@ -136,9 +137,8 @@ class _Column:
         self.tokens, self.above = tokens, above
         first, second, *_ = *(t.text for t in tokens if not is_blank(t)), "", ""
         self.is_indented = first in WIDE
-        # A long left side may stand alone at the alignment, with its relation on the next row.
-        is_aligned = first == "&" and second == next(solid(tokens), "")
-        self.is_left_side = is_aligned and is_relation(next(solid(following), ""))
+        self.is_aligned = first == "&" and second == next(solid(tokens), "")
+        self.is_before_relation = is_relation(next(solid(following), ""))
         self.has_dots = bool(_DOTS.search(text_of(tokens)))
         self.here: dict[Statement, int] = {}
         self.begun: list[Statement] = []
@@ -204,7 +204,10 @@ class _Column:
                 statement.qualified.update(statement.relations[first:])
 
     def goes_on(self, last: Statement, fresh: Statement, words: list[str]) -> bool:
-        """`-θ &= …` is an equation of its own, and `&\\quad - θ = …` is not."""
+        """`-θ &= …` is an equation of its own, and `&\\quad - θ = …` is not.
+
+        `&F(θ)` before a row that starts with `=` is a left side, and `&\\exp(…)` a further factor.
+        """
         start = next(solid(fresh.tokens()), "")
         has_sign = start in BINARY or is_relation(start)
         is_fragment = not (words or fresh.has_own_side())
@@ -213,8 +216,10 @@ class _Column:
         if last.is_open():
             return True
         if start in ("-", "−") and fresh.has_own_side() and last.relations:
-            return self.is_indented and not last.is_flush
-        return has_sign or (self.is_indented and is_fragment and not self.is_left_side)
+            return self.is_indented and not (last.is_flush and self.is_aligned)
+        is_left = self.is_aligned and self.is_before_relation
+        is_left &= last.awaits or last.has((":=",)) or bool(_QUANTITY.match(start))
+        return has_sign or (self.is_indented and is_fragment and not is_left)
 
     def takes_conditions(self, last: Statement) -> bool:
         return last.has() if self.here else last.awaits and self.is_indented

@@ -119,9 +119,9 @@ def _within_limit(resolver: Resolver, items: list[Item]) -> list[Item]:
 
 def _is_condition(scope: ClaimScope, items: list[Item]) -> bool:
     """Whether the first item only limits symbols, as `x > 0` and `i = 1, …, K` do."""
-    if not {*scope.words(), *scope.role_functions, *"BDEH"}.isdisjoint(
-        head.name for head, cursor in heads(items[0]) if cursor.brackets()
-    ):
+    called = (head for head, cursor in heads(items[0]) if cursor.brackets())
+    names = {head.name for head in called if head.unmarked not in ("I_0", "I_1")}
+    if not names.isdisjoint((*scope.words(), *scope.role_functions, *"BDEH")):
         return False
     is_equation = any(relation.text in ("=", ":=", "≈", "∝") for relation in items[0].relations)
     values = takewhile(lambda item: not item.relations, items[1:])
@@ -164,7 +164,10 @@ def _assumed(assumption: Assumption, scope: ClaimScope) -> Domain:
     is_same = all(scope.lookup(spelling(s)) is s for condition in found for s in condition.free)
     if is_same and scope.family is None and not scope.definitions:
         return found
-    return entry.resolved(assumption.formula, scope, entry.domain)
+    with suppress(ReadError):
+        return entry.resolved(assumption.formula, scope, entry.domain)
+    # θ₁[2] > 0 is of a member, even beside a claim in which θ₁ is a component.
+    return entry.resolved(assumption.formula, scope.but(several=None), entry.domain)
 
 
 def _scope(resolver: Resolver) -> ClaimScope:

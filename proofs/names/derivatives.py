@@ -231,8 +231,10 @@ def _leibniz(
 def _take_point(resolver: Resolver, variables: list[Term], cursor: Cursor) -> None:
     """The θ of dF/dθ (θ) is where it is taken, and no factor."""
     group = cursor.brackets("(")
-    if group is None or len(group.items) != 1 or not is_one_symbol(group.items[0]):
+    if not (group and group.items and all(map(is_one_symbol, group.items))):
         return
-    if {*variables} != {resolver.only(group)} or cursor.take().scripts:
-        point = resolver.source.quote(group.items[0])
+    written = [resolver.term(item) for item in group.items]
+    own = {*written, *(part for term in written for part in parts(term, "list"))}
+    if not own.issuperset(variables) or cursor.take().scripts:
+        point = resolver.source.quote(group.items[0], group.items[-1])
         raise resolver.source.ambiguous(group, f"the derivative at {point}", f"times {point}")

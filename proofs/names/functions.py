@@ -8,7 +8,7 @@ from families import quantities, roles
 from proofs.names.family import of_member, unsquared
 from symbolic.reading import brackets, symbols
 from symbolic.reading.algebra import Mismatch, described, fits, rank
-from symbolic.reading.cursor import INCREMENTS, Cursor
+from symbolic.reading.cursor import Cursor
 from symbolic.reading.grammar import Formula
 from symbolic.reading.resolver import Resolver
 from symbolic.reading.source import Span
@@ -24,6 +24,7 @@ from symbolic.reading.tree import (
     lone_group,
     lone_head,
     lone_text,
+    names_in,
     relations_of,
     walk,
 )
@@ -50,7 +51,8 @@ def defined(scope: ClaimScope, resolver: Resolver, head: Head, cursor: Cursor) -
     values = [resolver.term(item) for item in group.items] if group else []
     if [shape(value) for value in values] != [parameter.shape for parameter in parameters]:
         raise Mismatch(f"these arguments don't fit `{definition.text}`")
-    if order and (len(values) > 1 or values[0] is not parameters[0]):
+    is_renamed = isinstance(values[0], Sym) and definition.value.free <= {*parameters}
+    if order and (len(values) > 1 or not (values[0] is parameters[0] or is_renamed)):
         raise Mismatch(f"a derivative of `{definition.text}` is read only at its own one variable")
     value = substitute(definition.value, dict(zip(parameters, values, strict=True)))
     for _ in range(order):
@@ -106,8 +108,7 @@ def role_function(
     is_symbol = any(scope.lookup(name) is not None for name in (head.spelling, head.name))
     if is_symbol and not (group and head.name not in scope.parameters):
         return None
-    is_labelled = head.label in ("n", "N", "x", "X", "F") and Sym(head.label) not in scope.sizes()
-    if function is roles.FISHER and group and is_labelled:
+    if function is roles.FISHER and group and _is_labelled(scope, resolver, head, group):
         raise resolver.source.ambiguous(head, "a Fisher information", f"besseli({head.label}, …)")
     if head.subscripts and not _is_entry(scope, function, head):
         return None
@@ -139,6 +140,16 @@ def role_function(
     if head.subscripts:
         value = symbols.entry(resolver, value, symbols.indices(resolver, [*head.subscripts], value))
     return resolver.scripted(value, scripts, cursor)
+
+
+def _is_labelled(scope: ClaimScope, resolver: Resolver, head: Head, group: Group) -> bool:
+    """Iₙ(θ) may be the information in n samples, but not beside I₀(κ) or Iₙ₊₁(κ)."""
+    if head.label not in (*"nNxXF",) or Sym(head.label) in scope.sizes():
+        return False
+    orders = {other.label for other, _ in resolver.formula.names if other.name == head.name}
+    return orders <= {head.label, "", "1"} and not scope.parameters.keys().isdisjoint(
+        names_in(group)
+    )
 
 
 def _bracketed_order(script: Script) -> int:
@@ -259,4 +270,5 @@ def _is_displaced(group: Group, coordinates: set[str]) -> bool:
     products = group.items[0].sides[0].products if len(group.items) == 1 else []
     if len(products) != 2 or lone_text(products[0]) not in coordinates:
         return False
-    return lone_text(products[1].factors[0]) in INCREMENTS
+    step = Cursor(products[1].factors)
+    return bool((sign := step.take().head) and step.is_after_increment(sign))

@@ -104,7 +104,8 @@ def _body(resolver: Resolver, body: Term, name: str, variable: Term) -> Term:
     # Whoever writes Var[Y] or E[x̄] takes it for random, though here it would be a constant.
     is_constant = body.free.isdisjoint(parts(variable, "list"))
     for symbol in resolver.unknown_in(body.free) if is_constant else ():
-        if symbol.name.partition("_")[0] in _LOOK_RANDOM or symbol.mark in ("hat", "bar"):
+        is_usual = not name and symbol.name.partition("_")[0] in _LOOK_RANDOM
+        if is_usual or symbol.mark in ("hat", "bar"):
             raise Mismatch(f"nothing here is random: the sample is called `{name or 'x'}`")
     return body
 

@@ -42,7 +42,8 @@ def call(resolver: Resolver, head: Head, cursor: Cursor) -> Term | None:
         return _named(resolver, head, cursor)
     if group is None:
         return None
-    if not is_bound and (value := lettered(resolver, head, group)) is not None:
+    is_spelt_out = head.token.style == "upright" and name in NAMES
+    if (is_spelt_out or not is_bound) and (value := lettered(resolver, head, group)) is not None:
         return resolver.scripted(value[0], value[1] + cursor.take().scripts, cursor)
     if group.bracket == "(":
         check_product(resolver, head, group, is_bound)

@@ -27,7 +27,7 @@ from symbolic.reading.tree import (
 from symbolic.terms import INFINITY, Op, Shape, Sym, Term, by_order, op
 from symbolic.trees import free_symbols
 
-_COMPARISONS = {">": "gt", "≥": "ge", "<": "lt", "≤": "le", "=": "eq", "≠": "ne"}
+HEADS = {">": "gt", "≥": "ge", "<": "lt", "≤": "le", "=": "eq", "≠": "ne"}
 _UNBOUNDED = (INFINITY, -INFINITY)
 
 
@@ -192,12 +192,12 @@ def _statement(resolver: Resolver, subject: Sum, item: Item) -> list[Term]:
         if relation.text in "≻≺":
             larger, smaller = (left, right) if relation.text == "≻" else (right, left)
             result.append(op("posdef", larger - smaller))
-        elif relation.text not in _COMPARISONS:
+        elif relation.text not in HEADS:
             raise resolver.source.error(f"`{relation.text}` makes no condition", relation)
         elif max(rank(left), rank(right)) > 1 and relation.text not in "=≠":
             raise Mismatch("matrices have no order: write `A positive definite`")
         elif left not in _UNBOUNDED and right not in _UNBOUNDED:
-            result.append(op(_COMPARISONS[relation.text], left, right))
+            result.append(op(HEADS[relation.text], left, right))
         left = right
     return result
 
@@ -239,7 +239,7 @@ def declared(resolver: Resolver) -> dict[str, Term]:
     found: dict[str, Sym] = {}
     for _, subjects, item in _statements(resolver, resolver.tree):
         relation, side = item.relations[0].text, item.sides[1]
-        if relation in _COMPARISONS:
+        if relation in HEADS:
             continue
         is_symmetric = relation in "≻≺" or (
             relation in ("is", "in") and _set_name(side) in _OF_MATRICES

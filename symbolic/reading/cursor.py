@@ -9,7 +9,7 @@ from symbolic.reading.source import Located, Span
 from symbolic.reading.tree import Factor, Group, Head, Node, Product, lone_text, walk
 
 _CALL_BRACKETS = ("(", "[", "set", "brace")
-INCREMENTS = ("d", "delta", "Delta")
+_INCREMENTS = ("d", "delta", "Delta")
 
 
 class Cursor:
@@ -52,7 +52,7 @@ class Cursor:
 
     def is_after_increment(self, head: Head) -> bool:
         """Whether the name just taken is a d, δ or Δ straight before a letter."""
-        if head.name not in INCREMENTS or not head.is_bare or head.rest:
+        if head.name not in _INCREMENTS or not head.is_bare or head.rest:
             return False
         letter = self.head()
         return letter is not None and (len(letter.name) == 1 or letter.name in GREEK)

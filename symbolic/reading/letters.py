@@ -61,7 +61,8 @@ def kronecker(resolver: Resolver, head: Head) -> Term | None:
 def lettered(resolver: Resolver, head: Head, group: Group) -> tuple[Term, list[Script]] | None:
     """Γ_d(a), ψ'(a), ψ^{(n)}(a), I_0(x), W_{-1}(x), B(a, b), and the scripts that are left."""
     plain, subscripted = _LETTERS.get((head.name, len(group.items)), ("", ""))
-    is_symbol = head.name not in ("Gamma", "psi") and head.unmarked in resolver.formula.standing
+    is_named = head.name in ("Gamma", "psi") or head.token.style == "upright"
+    is_symbol = not is_named and head.unmarked in resolver.formula.standing
     is_marked = head.star or head.token.mark or head.token.style == "bold"
     is_factor = group.bracket == "[" and (head.name != "Gamma" or len(group.items) > 1)
     if is_symbol or is_marked or is_factor or len(head.indices) > 1:

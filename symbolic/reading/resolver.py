@@ -126,7 +126,9 @@ class Resolver:
             return
         if isinstance(atom, Layout) and atom.kind == "frac":
             texts = [before.atom.text, lone_text(atom.first), lone_text(atom.second)]
-            is_part, joint = all(map(str.isdigit, texts)) and not self.is_spaced(factor), " + "
+            is_proper = (len(texts[1]), texts[1]) < (len(texts[2]), texts[2])
+            is_mixed = all(map(str.isdigit, texts)) and is_proper
+            is_part, joint = is_mixed and not self.is_spaced(factor), " + "
         elif before.head:
             is_part, joint = _is_numeral(atom) and not (atom.gap or factor.scripts), "_"
         else:

@@ -166,6 +166,7 @@ def test_the_coloured_chain_of_the_general_theorem_holds_for_any_family(tmp_path
         ("generic", "a.md", {"lang": "ko", "slides": True}),
         ("bernoulli", "a.tex", {"slides": True, "units": "bits"}),
         ("gamma", "a.tex", {"notation": "murphy", "lang": "ko"}),
+        ("von_mises", "a.tex", {}),
     ],
 )
 def test_our_exports_check_clean(tmp_path, family, name, options):
@@ -234,7 +235,14 @@ def aligned(*rows):
         (r"Let $c = \mu$. \[ Var[x] = c + b, \] where $c = \sigma^2$ and $b = 0$.", [RIGHT]),
         (aligned(r"Var[x] &= \sigma^2", r"&= v \quad \text{with } v = \sigma^2"), [RIGHT] * 2),
         (r"Let $s = \sigma$. We can write $s = \sigma^2$.", [WRONG]),
+        (r"Let $s = \sigma$. It agrees with $s = \sigma^2$.", [WRONG]),
+        (r"\[ v = E[x^2] \] where $w = v - \mu^2$. So $w = \sigma^2$.", [RIGHT]),
+        (r"Let $g(y) = y^2$. Then $g'(\mu) = 2\mu$ and $g'(\sigma) = \sigma$.", [RIGHT, WRONG]),
         # Rows
+        (aligned(r"Var[x] &= \sigma", r"&\exp(\log\sigma)", r"&= \sigma^2"), [RIGHT] * 2),
+        (aligned(r"&Var[x] = E[x^2]", r"&\quad - \mu^2 = \sigma^2"), [RIGHT] * 2),
+        (r"\[ E[x] = \mu \] Next, \[ Var[x] \] \[ = \sigma^2 \]", [RIGHT] * 2),
+        (r"$E[x] = \mu$ $+1$", [RIGHT]),
         (aligned(r"E[x] &= \mu", "&Var[x]", r"&= \sigma^2"), [RIGHT] * 2),
         (aligned(r"Var[x] &= \sigma", r"&\phantom{=} \sigma", r"&= \sigma^2"), [RIGHT] * 2),
         (
@@ -269,7 +277,13 @@ def aligned(*rows):
             ),
             [OPEN, RIGHT],
         ),
+        (r"\[ |n| = n, \quad n = 0, 1, 2, \dots \]", [RIGHT]),
         # Words
+        (r"If $\theta_1 = \theta_2$, then $KL(p_1 \| p_2) = KL(p_2 \| p_1)$.", [OPEN]),
+        (r"We keep the points with $e^\mu > \mu^2$.", []),
+        (rf"We arrive at ${SECOND}$.", [WRONG]),
+        (r"The entropy in bits is \[ H(p) = \frac12 \log_2(2\pi e \sigma^2) \]", [OPEN]),
+        (r"\[ H(p) = \frac12 \log_2(2\pi \sigma^2) \text{ bits} \]", [WRONG]),
         (r"Let $\theta_1 = \theta_2$. \[ KL(p_1 \| p_2) = B_F(\theta_1 : \theta_2) \]", [WRONG]),
         (r"If $\sigma_1 = \sigma_2$, \[ KL(p_1 \| p_2) = KL(p_2 \| p_1) \]", [OPEN]),
         (r"Let $\mu = 0$. \section{Next} \[ E[x^2] = \sigma^2 \]", [WRONG]),
@@ -297,6 +311,8 @@ def test_what_the_author_meant_is_judged(tmp_path, text, expected, form):
         ("bernoulli", r"최대우도 추정량은 $\hat p = \frac1n \sum_i x_i$이다.", [RIGHT]),
         ("poisson", r"By maximum likelihood, $\hat\theta = e^{\bar{x}}$.", [WRONG]),
         ("exponential", r"Consider the estimator $\hat\lambda = 2/\bar x$.", []),
+        ("exponential", r"For these data the MLE is $\hat\lambda = 0.4$.", []),
+        ("poisson", r"The MLE varies. Another estimator is $\hat\lambda = \bar x/2$.", []),
         ("gamma", r"For a known rate, the MLE is $\hat\alpha = \beta \bar x$.", []),
         ("lognormal", r"The MLE is $\hat\mu = \bar x$.", []),
     ],

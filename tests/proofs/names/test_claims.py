@@ -286,3 +286,14 @@ def test_assumptions_introduce_symbols_and_follow_the_claim(scope_of):
         op("ne", b, 0),
     )
     assert claim.chain.unknown == (c,)
+
+
+def test_an_assumption_on_a_member_stands_beside_a_claim_on_components(scope_of):
+    scope = assuming("theta_1[2] < 0", scope_of("normal"))
+    conditions = read_claim("theta_1 = mu/sigma^2", scope).conditions
+    assert conditions == (op("lt", THETA.but(member=1, component=2), 0),)
+
+
+def test_a_function_that_is_spelt_out_wins_over_a_symbol(scope_of):
+    claim = read_claim(r"\operatorname{zeta}(a + b)", assuming("zeta > 0", scope_of()))
+    assert claim.chain.sides[0].term is op("zeta", op("add", a, b))
