@@ -33,12 +33,15 @@ def sampled(part: Part, count: int, *more: Sym) -> Iterator[Point]:
     return islice(points(part.kernel.domain, symbols), count)
 
 
-def _tests(part: Part) -> tuple[list[tuple[Term, str]], list[Sym]]:
+def _tests(part: Part, thorough: bool) -> tuple[list[tuple[Term, str]], list[Sym]]:
     """Terms that are never negative for a convex function, and the directions that they hold."""
     if any(x.shape for x in part.variables):
         bend = second_differential(part.function, part.variables)
         directions = [x.but(mark="d") for x in part.variables]
         return [(bend, "its second derivative in that direction")], directions
+    if len(part.variables) == 1 and not thorough:  # A normal form may take long to find.
+        [x] = part.variables
+        return [(derivative(derivative(part.function, x), x), "its second derivative")], []
     rows = hessian(part.function, part.variables, part.kernel)
     if len(rows) == 1:
         return [(rows[0][0], "its second derivative")], []
@@ -79,7 +82,7 @@ def _unusual(part: Part, directions: list[Sym]) -> Iterator[Point]:
 
 def concave_point(part: Part, thorough: bool) -> str | None:
     """Where and how convexity fails, in words."""
-    tests, directions = _tests(part)
+    tests, directions = _tests(part, thorough)
     defined = op("and", *conditions_of(part.function))
     usual = sampled(part, 24 if thorough else 4, *directions)
     for point in chain(usual, _unusual(part, directions) if thorough else ()):

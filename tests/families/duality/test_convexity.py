@@ -83,6 +83,7 @@ def test_refusals(convex, function, domain, message):
     "function",
     [
         "theta^3",
+        "sin((theta + 1)^6)",
         "log(1 + theta^2)",
         "theta^4 - theta^2/1000000",
         "theta^4 - 100*(theta - 2)^2 + 99*theta^2",
