@@ -20,6 +20,6 @@ def linear_terms(form: Form, *heads: str) -> Iterator[tuple[Monomial, Op, fmpq]]
 def replaced(form: Form, atom: Term, sign: int, by: Form) -> Form:
     """With `by` in place of the atom, or of its reciprocal."""
     return forms.total(
-        forms.multiply(rest, forms.raised(by, sum(int(sign * e) for _, e in key)))
-        for key, rest in forms.grouped(form, lambda other: other is atom).items()
+        forms.multiply(rest, forms.raised(by, int(sign * power)))
+        for power, rest in forms.coefficients(form, atom).items()
     )

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from functools import lru_cache, reduce
 from itertools import permutations
@@ -95,7 +94,7 @@ def _proportional(table: dict[Monomial, Form]) -> Iterator[tuple[Form, Form]]:
     """Blocks of rank one: a row, and the multiples of it that stand at each key."""
     found: dict[Hashable, tuple[Form, Form]] = {}
     for key, row in table.items():
-        lead = next(forms.ordered(row))[1]
+        lead = forms.leading(row)
         unit = forms.scale(row, 1 / lead)
         found.setdefault(frozenset(unit.items()), (unit, {}))[1][key] = lead
     return iter(found.values())
@@ -177,9 +176,7 @@ def stepped(w: Writer, form: Form) -> Iterator[Term]:
 
 def collapsed(w: Writer, form: Form) -> Iterator[Term]:
     """A sum that falls into several brackets, or into a power of one."""
-    if len(form) < 3 or is_mixed(form) or _is_irreducible(form):
-        return
-    if found := _factors(w, form):
+    if len(form) > 2 and not is_mixed(form) and (found := _factors(w, form)):
         brackets = {a: e for a, e in found[1].items() if is_op(a, "add") and e >= 1}
         is_short = sum(len(forms.inside(a)) for a in brackets) <= len(form)
         has_both = any(is_op(a, "exp") for a in found[1]) and any(
@@ -190,8 +187,7 @@ def collapsed(w: Writer, form: Form) -> Iterator[Term]:
 
 
 def _factors(w: Writer, form: Form) -> tuple[fmpq, forms.Powers] | None:
-    is_prime = len(form) == 2 or (_is_irreducible(form) and not frozenset.intersection(*form))
-    if is_prime and not any(map(_divides, form)):
+    if len(form) == 2 and not any(map(_divides, form)):
         return None
     below = {atom for monomial in form for atom in fractions.denominators(monomial)}
     if not w.may_search(form) or len(below) > _MAX_DENOMINATORS:
@@ -200,16 +196,10 @@ def _factors(w: Writer, form: Form) -> tuple[fmpq, forms.Powers] | None:
         curved = {atom for monomial in form for atom, power in monomial if power != 1}
         if any(shape(a) or is_op(a, *_LINEAR) for a in set(forms.atoms(form)) - curved):
             return None
-    coefficient, powers = w.factor(form)
+    coefficient, powers = fractions.factor(form)
     sizes = [len(forms.inside(a)) for a, e in powers.items() if is_op(a, "add") and e > 0]
     is_itself = list(powers.values()) == [1] and sizes and abs(coefficient) == 1
     return None if is_itself or sum(sizes) > len(form) + 2 else (coefficient, powers)
-
-
-def _is_irreducible(form: Form) -> bool:
-    """But for a common factor: so it is if some atom stands just once, in the first power."""
-    counts = Counter([atom for monomial in form for atom, _ in monomial])
-    return any(power == 1 == counts[atom] for monomial in form for atom, power in monomial)
 
 
 def _without(monomial: Monomial, common: forms.Powers) -> Monomial:

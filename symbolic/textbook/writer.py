@@ -88,7 +88,6 @@ class Writer:
         self._products: dict[Hashable, Term] = {}
         self._ways: dict[Monomial, list[products.Way]] = {}
         self._bases: dict[Term, Term] = {}
-        self._factors: dict[Hashable, tuple[fmpq, Powers]] = {}
         self._signs: dict[Term, int] = {}
 
     def may_search(self, form: Form) -> bool:
@@ -147,7 +146,7 @@ class Writer:
     def form(self, form: Form) -> Term:
         if len(form) < 2 and not any(form):
             return Num(forms.as_constant(form) or 0)
-        if (key := _key(form)) not in self._forms:
+        if (key := forms.frozen(form)) not in self._forms:
             self._forms[key] = None
             found = list(self._proposed(dict(forms.ordered(form)) if len(form) > 1 else form))
             self._forms[key] = min(found, key=cost_in_a_sum) if found[1:] else found[0]
@@ -206,13 +205,8 @@ class Writer:
         whole = self.product(fmpq(1), powers, self.form(form), *written)
         if sums.is_plain(form):
             return whole
-        coefficient, own = self.factor(form)
+        coefficient, own = fractions.factor(form)
         return best((self.product(coefficient, products.joined(own, powers), *written), whole))
-
-    def factor(self, form: Form) -> tuple[fmpq, Powers]:
-        if (key := _key(form)) not in self._factors:
-            self._factors[key] = fractions.factor(form)
-        return self._factors[key]
 
     def base(self, atom: Term) -> Term:
         if not isinstance(atom, Op) or not atom.args:
@@ -288,10 +282,6 @@ def attempt(work: Callable[..., T], *arguments: object) -> T | None:
         return work(*arguments)
     spend()
     return None
-
-
-def _key(form: Form) -> Hashable:
-    return frozenset([(monomial, c.p, c.q) for monomial, c in form.items()])
 
 
 def _is_unknown(call: Op) -> bool:
