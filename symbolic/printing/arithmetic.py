@@ -1,5 +1,8 @@
 """Sums, products, quotients and powers."""
 
+import re
+
+from symbolic.functions import FUNCTIONS
 from symbolic.printing import boxes
 from symbolic.printing.boxes import (
     Accent,
@@ -14,6 +17,7 @@ from symbolic.printing.boxes import (
     row,
 )
 from symbolic.printing.layout import DIFFERENTIAL, Layout, unguarded
+from symbolic.printing.letters import GREEK
 from symbolic.printing.style import Level, Piece, Spelling
 from symbolic.shapes import shape
 from symbolic.terms import HALF, MINUS_ONE, ONE, E, Num, Op, Sym, Term, as_integer, is_op, op, parts
@@ -25,6 +29,8 @@ _VULGAR = {HALF: _HALF, op("div", 1, 2): _HALF, ONE / 4: _QUARTER, op("div", 1, 
 _FUNCTION_ROLES = ("F", "F*", "I", "p", "t", "h")
 _FUNCTION_LETTERS = ("Gamma", "psi", "zeta", "B", "E", "F", "H", "I", "W", "f")
 WAVES = [name + h for name in ("sin", "cos", "tan", "cot", "sec", "csc") for h in ("", "h")]
+_NAMES = [name for head, function in FUNCTIONS.items() for name in (head, *function.aliases)]
+_WORD = re.compile("|".join([*_NAMES, *GREEK, "tr|det|inv|dot|diag|sum|max|min|oo|and|or"]))
 _LONGEST_EXPONENT = 12
 
 
@@ -75,6 +81,7 @@ def product(layout: Layout, factors: list[Term]) -> Piece:
     if layout.is_text and factors[0] in _VULGAR and not layout.style.decimals:
         pieces[0] = Piece(_VULGAR[factors[0]])
     tensors = [bool(shape(factor)) for factor in factors]
+    spells_a_word = not layout.is_text and _spells_a_word(pieces)
     items: list[Box] = []
     for position, piece in enumerate(pieces):
         following = pieces[position + 1] if position + 1 < len(pieces) else None
@@ -87,13 +94,21 @@ def product(layout: Layout, factors: list[Term]) -> Piece:
         if tensors[position] and any(tensors[:position]):
             items.append(_ENTRYWISE)
         elif position:
-            items += breakable(between(layout, factors[position - 1], items[-1], box))
+            joint = between(layout, factors[position - 1], items[-1], box)
+            items += breakable(boxes.THIN if joint is boxes.GAP and spells_a_word else joint)
         items.append(box)
     last = pieces[-1]
     if items[-1] is not last.box:
         return Piece(row(*items), Level.PRODUCT)
     closed = row(*items[:-1], last.closed) if last.closed else None
     return Piece(row(*items), min(last.level, Level.PRODUCT), closed)
+
+
+def _spells_a_word(pieces: list[Piece]) -> bool:
+    """As l and n do, or m and u, when TeX sets them side by side."""
+    firsts = (edge(piece.box, 0) for piece in pieces)
+    letters = (x.tex if isinstance(x, Glyph) and len(x.tex) == 1 else " " for x in firsts)
+    return bool(_WORD.search("".join(letters)))
 
 
 def _factor(layout: Layout, piece: Piece, following: Piece | None) -> Box:

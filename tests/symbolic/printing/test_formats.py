@@ -170,6 +170,12 @@ def test_a_function_gives_up_its_letter_to_a_symbol(letter, call, format):
         assert read(render(term, style), scope, latex=format == "latex") is term
 
 
+@pytest.mark.parametrize("word", ["ln", "tr", "mu", "pi", "sin", "abs", "inv"])
+def test_letters_side_by_side_spell_no_word(word):
+    term = op("mul", *map(Sym, word), x + 1)
+    assert read(render(term, LATEX), Scope.of(*term.free), latex=True) is term
+
+
 @pytest.mark.parametrize("engine", ["pdflatex", "xelatex"])
 def test_tex_compiles_it(typeset, textbook, every_head, random_terms, engine):
     wide = op("list", *[op("list", *range(12))] * 2)
