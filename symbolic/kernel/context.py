@@ -8,9 +8,9 @@ from fractions import Fraction
 from functools import lru_cache
 from threading import local
 
-from symbolic.budget import MAX_TERMS, Meter
+from symbolic.budget import MAX_TERMS, Meter, spend
 from symbolic.conditions import COMPARISONS, Domain
-from symbolic.errors import Unsupported
+from symbolic.errors import OutOfBudget, Unsupported
 from symbolic.kernel import elementary, forms, fractions, matrices, monotone, relations, truth
 from symbolic.kernel.calculus import differential
 from symbolic.kernel.defined import conditions_of, size_conditions
@@ -134,7 +134,11 @@ class Context:
         ]
         if not sizes or max(sizes) > _MAX_WRITTEN_OUT:
             return None
-        domain, scalars = tuple(map(explicit, self.domain)), explicit(term)
+        try:
+            domain, scalars = tuple(map(explicit, self.domain)), explicit(term)
+        except (OutOfBudget, Unsupported):
+            spend()  # only the lack of time is passed on
+            return None
         return (context(domain), scalars) if (domain, scalars) != (self.domain, term) else None
 
     def holds(self, condition: Term) -> bool:
@@ -153,11 +157,7 @@ class Context:
         with self.normalizer_for(condition) as n:
             if n.holds(condition) or truth.holds(n, condition, lambda f: monotone.sign(n, f)):
                 return True
-        try:
-            written_out = self._written_out(condition)
-        except Unsupported:
-            return False
-        if written_out:
+        if written_out := self._written_out(condition):
             return written_out[0].holds(written_out[1])
         splits = cases and is_op(condition, *COMPARISONS, "integer", "or")
         if not (choices := self._cases(condition, condition) if splits else []):

@@ -15,6 +15,7 @@ from symbolic.terms import Num, Term, by_order, is_op
 
 _MAX_FACTORED_DEGREE = 128
 _MAX_FACTORED_TERMS = 5000
+_MAX_FACTORED_WORK = 500_000  # under a second, even for a product of many linear factors
 _MAX_QUOTIENT_TERMS = 4_000_000
 
 
@@ -176,7 +177,9 @@ def _irreducible(polynomial: Form) -> list[tuple[Form, int]]:
         return [(polynomial, 1)] if polynomial else []
     ring = Ring(polynomial)
     whole = ring.polynomial(polynomial)
-    if whole.total_degree() > _MAX_FACTORED_DEGREE or len(whole) > _MAX_FACTORED_TERMS:
+    degree = whole.total_degree()
+    is_hard = len(ring.atoms) > 1 and len(whole) * degree**2 > _MAX_FACTORED_WORK
+    if degree > _MAX_FACTORED_DEGREE or len(whole) > _MAX_FACTORED_TERMS or is_hard:
         return [(polynomial, 1)]
     unit, pieces = whole.factor()
     return [(forms.constant(unit), 1), *((ring.form(piece), int(n)) for piece, n in pieces)]

@@ -15,7 +15,7 @@ from symbolic.numeric.enclosure import Undefined, Unknown, enclose, precision
 from symbolic.numeric.exact import ExactScope
 from symbolic.numeric.search import counterexample
 from symbolic.reading import Scope, read
-from symbolic.terms import Sym
+from symbolic.terms import Sym, op
 
 VAST = [
     "(a + b + c + d)^1999",
@@ -35,6 +35,17 @@ def term(text):
 def test_a_vast_expansion_is_refused_by_its_size(text):
     with budget(120), pytest.raises(OutOfBudget, match="past the limit"):
         context().simplify(term(text))
+
+
+def test_a_matrix_too_large_to_write_out_is_merely_not_proved_definite():
+    assert not context().holds(op("posdef", -op("identity", 20)))
+
+
+def test_a_hard_polynomial_is_left_unfactored():
+    def factors(count):
+        return context().factor(term(f"product(a + b + k, k, 1, {count}) + 0"))[1]
+
+    assert (len(factors(10)), len(factors(40))) == (10, 1)
 
 
 def test_nested_sums_are_not_written_out():
