@@ -5,11 +5,12 @@ from functools import lru_cache, partial
 
 from symbolic.conditions import COMPARISONS, Domain
 from symbolic.errors import OutOfBudget
+from symbolic.functions import ENTRYWISE
 from symbolic.kernel import Context, context
 from symbolic.kernel.defined import conditions_of
 from symbolic.notation import members
 from symbolic.shapes import shape
-from symbolic.terms import Op, Sym, Term, is_op, op
+from symbolic.terms import Op, Sym, Term, add, is_op, op
 from symbolic.textbook.chunks import chunks_of
 from symbolic.textbook.indexed import with_plain_indices
 from symbolic.textbook.measure import best, cost
@@ -41,9 +42,10 @@ def _chosen(term: Term, domain: Domain) -> Term:
         named = with_plain_indices(spelt_alike(candidate), term)
         if attempt(_is_faithful, kernel, named, term):
             return named
-    if term.head in ("list", "add", "mul", "div"):
-        return op(term.head, *(_chosen(part, domain) for part in term.args))
-    return term
+    if term.head != "list" and term.head not in ENTRYWISE:
+        return term
+    tidy = [_chosen(part, domain) for part in term.args]
+    return add(*tidy) if term.head == "add" else op(term.head, *tidy)
 
 
 def _ranked(term: Term, kernel: Context) -> Iterator[Term]:

@@ -14,6 +14,7 @@ from symbolic.printing import plain
 from symbolic.terms import HALF, ONE, PI, TWO, Sym, add, log, op
 from symbolic.textbook import textbook
 from symbolic.textbook.writer import Writer
+from symbolic.trees import has_head
 
 A, B, T = Sym("a"), Sym("b"), Sym("t")
 DOMAIN = (op("gt", A, 0), op("gt", B, 0), op("lt", B, 1))
@@ -129,3 +130,13 @@ def test_a_condition_on_a_rewritten_part_is_the_terms_own(term):
 def test_a_like_condition_on_another_part_is_not(term, monkeypatch):
     monkeypatch.setattr(Writer, "candidates", lambda *_: [term("(y - 1)/(x*(y - 1))")])
     assert "y − 1" not in plain(textbook(term("1/x + 0*y")))
+
+
+def test_where_the_whole_is_refused_its_parts_are_written(term, monkeypatch):
+    own = Writer.candidates
+
+    def candidates(writer, part):
+        return [term("q")] if has_head(part, "atan") else own(writer, part)
+
+    monkeypatch.setattr(Writer, "candidates", candidates)
+    assert textbook(term("0 + atan(q + q)")) is term("atan(2*q)")
