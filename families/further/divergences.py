@@ -275,6 +275,9 @@ def chernoff(d: Derived) -> Result:
         mean, _, slope, height = by_chord(d, coordinates)
         return substitute(height, {mean: slope})
 
-    own = {c: partial(form, c) for c in coordinates(model).split()}
+    # Ordinary parameters that name one member only have no chord.
+    own = {
+        c: partial(form, c) for c in coordinates(model).split() if (k := d.chart(c)) and k.symbols
+    }
     left, apart = call("chernoff", *PAIR), (op("ne", *d.pair(model.theta)),)
-    return d.result("chernoff", left, ZERO, coordinates(model), (1, 2), own, apart, lambda t, _: t)
+    return d.result("chernoff", left, ZERO, " ".join(own), (1, 2), own, apart, lambda t, _: t)

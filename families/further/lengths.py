@@ -23,7 +23,7 @@ def arc_length(model: Model) -> Term | None:
     assert isinstance(theta, Sym)
     second = kernel.gradient(model.gradient, theta)
     with suppress(Unsupported):
-        for guess in (*_powers(sqrt(second), theta, kernel), *_quadratics(second, theta, kernel)):
+        for guess in (*_powers(second, theta, kernel), *_quadratics(second, theta, kernel)):
             slope = derivative(guess, theta)
             sign = kernel.sign(slope) if kernel.equal(slope**2, second) else None
             if sign and not kernel.undischarged(op("list", guess, slope)):
@@ -31,17 +31,18 @@ def arc_length(model: Model) -> Term | None:
     return None
 
 
-def _powers(root: Term, theta: Sym, kernel: Context) -> Iterator[Term]:
-    """Where the root is a constant, an exponential, or a power of θ − c."""
-    if kernel.is_zero(slope := derivative(root, theta)):
+def _powers(variance: Term, theta: Sym, kernel: Context) -> Iterator[Term]:
+    """Where the variance is a constant, an exponential, or a power of θ − c."""
+    root = sqrt(variance)
+    if kernel.is_zero(slope := derivative(variance, theta)):
         yield root * theta
         return
-    first = kernel.simplify(root**2 / slope)
-    ratio = kernel.simplify(derivative(first, theta) / root)
+    scale = kernel.simplify(2 * variance / slope)
+    ratio = kernel.simplify(1 + derivative(scale, theta))
     if kernel.is_zero(ratio):
-        yield first * log(root)
+        yield kernel.simplify(scale * root) * log(root)
     elif theta not in ratio.free:
-        yield kernel.simplify(first / ratio)
+        yield kernel.simplify(scale * root / ratio)
 
 
 def _quadratics(variance: Term, theta: Sym, kernel: Context) -> Iterator[Term]:

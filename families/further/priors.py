@@ -100,7 +100,7 @@ def as_written(model: Model, given: Mapping[str, Term]) -> Iterator[Likelihood]:
 
 def of_family(model: Model) -> Iterator[Likelihood]:
     """In the ordinary parameters if there are any, and else in η, θ or −θ."""
-    if (chart := model.ordinary) and chart.symbols:
+    if (chart := model.ordinary) and not chart.theta.free.isdisjoint(chart.symbols):
         yield _of_chart(model, chart)
         yield from _respelt(model, chart)
         return

@@ -1,6 +1,6 @@
 """Every result of a family: the nine of its card, then the further ones in their groups."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from functools import lru_cache, partial
 from importlib import import_module
 
@@ -112,28 +112,6 @@ def why_not(model: Model, name: str) -> str | None:
     return next(filter(None, (need(model) for need in _NEEDS[name])), None)
 
 
-class _Applicable(Lazy[Result]):
-    """Whether a result applies is itself found only when asked, since that may need F*."""
-
-    def __init__(self, model: Model, makers: Mapping[str, Callable[[], Result]]) -> None:
-        super().__init__(makers)
-        self._model = model
-
-    def __contains__(self, key: object) -> bool:
-        return key in _NEEDS and why_not(self._model, str(key)) is None
-
-    def __getitem__(self, key: str) -> Result:
-        if key not in self:
-            raise KeyError(key)
-        return super().__getitem__(key)
-
-    def __iter__(self) -> Iterator[str]:
-        return filter(self.__contains__, NAMES)
-
-    def __len__(self) -> int:
-        return sum(1 for _ in self)
-
-
 @lru_cache(maxsize=128)
 def all_results(model: Model) -> Mapping[str, Result]:
     derived = Derived(model)
@@ -144,4 +122,5 @@ def all_results(model: Model) -> Mapping[str, Result]:
         found: Result = getattr(import_module(f"{__package__}.{group}"), name)(derived)
         return found
 
-    return _Applicable(model, {name: partial(made, name) for name in NAMES})
+    # Whether a result applies is itself found only when asked, since that may need F*.
+    return Lazy({name: partial(made, name) for name in NAMES}, lambda n: not why_not(model, n))

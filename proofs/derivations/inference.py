@@ -24,7 +24,7 @@ def generating(s: Subject, result: Result) -> Iterator[Working]:
     shifted = exp(rise) * q.density(q.member_at(moved), s.x)
     mean = (
         begin(s, s.mean(exp(paired(step, s.model.statistic or s.t))), "tilt", result)
-        .then(s.integral(tilt * s.density()), "definition")
+        .then(s.integral(tilt * s.density()), "expectation")
         .then(s.integral(shifted), "density", outline=True)
         .then(exp(rise), "total_probability", outline=True)
     )

@@ -7,8 +7,9 @@ from families import quantities as q
 from families.model import Model, blocks, pairing
 from families.roles import CARRIER, LOG_NORMALIZER, STATISTIC
 from symbolic.errors import Unsupported
+from symbolic.kernel.entries import items
 from symbolic.shapes import shape
-from symbolic.terms import ONE, ZERO, Op, Sym, Term, exp, op
+from symbolic.terms import ONE, ZERO, Op, Sym, Term, exp, is_op, op, parts
 from symbolic.trees import has_head, substitute, subterms
 
 _INTEGRALS = ("expectation", "covariance", "sum_over", "integral_over")
@@ -63,6 +64,11 @@ class Pointwise:
         return substitute(self.model.theta, free)
 
     @property
+    def _blocks(self) -> tuple[Term, ...]:
+        """Of the statistic, if it has several."""
+        return parts(self.model.statistic or ONE, "list") if is_op(self.model.theta, "list") else ()
+
+    @property
     def _log_carrier(self) -> Term:
         return ZERO if self.model.carrier is ONE else Sym("h", role="value")
 
@@ -81,6 +87,8 @@ class Pointwise:
         match body:
             case self.model.statistic | Op("apply", (Sym(role=STATISTIC.role), *_)):
                 return statistic
+            case _ if body in self._blocks:
+                return items(statistic)[self._blocks.index(body)]
             case Op("log", (Op("apply", (Sym(role=CARRIER.role), *_)),)):
                 return self._log_carrier
             case Op("log", (Op("density", (law, _)),)):

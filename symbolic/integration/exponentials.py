@@ -165,16 +165,18 @@ def _by_listing(exponent: Term, region: Region, kernel: Context) -> Integral | N
 
 
 def _without_head(exponent: Term, region: Region, kernel: Context) -> Integral | None:
-    """A series that starts late, as the whole series less its first terms."""
+    """A series that starts late, as one from 0 or from 1 less its first terms."""
     first = as_integer(region.low)
     if region.kind != "range" or first is None or not 0 < first < _MAX_HEAD:
         return None
-    head = [substitute(exponent, {region.variable: Num(k)}) for k in range(first)]
-    reaches = is_infinite(region.high) or kernel.holds(op("ge", region.high, first - 1))
-    if not reaches or any(map(kernel.undischarged, head)):
+    if not is_infinite(region.high) and not kernel.holds(op("ge", region.high, first - 1)):
         return None
-    whole = _by_changes(exponent, region.but(low=ZERO), kernel)
-    return whole and whole.with_value(log(exp(whole.value) - add(*map(exp, head))))
+    for start in range(min(first, 2)):
+        head = [substitute(exponent, {region.variable: Num(k)}) for k in range(start, first)]
+        if not any(map(kernel.undischarged, head)):
+            whole = _by_changes(exponent, region.but(low=Num(start)), kernel)
+            return whole and whole.with_value(log(exp(whole.value) - add(*map(exp, head))))
+    return None
 
 
 def _as_indexed_sum(exponent: Term, region: Region, kernel: Context) -> Integral | None:

@@ -4,13 +4,11 @@ from collections.abc import Collection, Iterable
 from fractions import Fraction
 from typing import TypeAlias
 
-from symbolic.conditions import in_range as in_range
 from symbolic.kernel import Context
 from symbolic.kernel.defined import is_infinite
 from symbolic.kernel.entries import contraction, entry
 from symbolic.terms import ZERO, Op, Sym, Term, add, is_op, mul, power
 from symbolic.trees import fresh_index, substitute
-from symbolic.trees import replaced as replaced
 
 Feature: TypeAlias = tuple[tuple[Term, Fraction], ...]
 """Atoms with their exponents. The empty feature is the constant 1."""

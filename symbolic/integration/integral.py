@@ -6,8 +6,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 
-from symbolic import conditions
-from symbolic.conditions import FALSE, Domain, comparison, in_range, positive
+from symbolic.conditions import Domain, comparison, in_range, positive
 from symbolic.integration.features import written
 from symbolic.kernel import Context
 from symbolic.kernel.entries import entry, is_listed
@@ -66,10 +65,6 @@ def without_implied(conditions: Iterable[Term], kernel: Context) -> Domain:
         if kernel.assuming(*(c for c in others if c.size <= condition.size + 2)).holds(condition):
             kept = others
     return tuple(kept)
-
-
-def negation(condition: Term) -> Term:
-    return conditions.negation(condition) or FALSE
 
 
 def fails(condition: Term, kernel: Context, sharp: bool = True) -> bool:
