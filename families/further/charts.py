@@ -13,7 +13,7 @@ from symbolic.conditions import Domain
 from symbolic.kernel.entries import entry
 from symbolic.shapes import shape
 from symbolic.terms import ONE, Num, Term, parts
-from symbolic.trees import has_head
+from symbolic.trees import has_head, substitute
 
 
 def metric_in(model: Model, chart: Chart) -> Metric:
@@ -35,12 +35,26 @@ def coordinates(model: Model) -> str:
     return "theta" if is_obscured else "ordinary theta"
 
 
+def _is_as_declared(chart: Chart) -> bool:
+    values = (part for _, value in chart.keywords for part in parts(value, "list"))
+    return Counter(values) == Counter(chart.symbols)
+
+
 def names_every_member(model: Model) -> bool:
     """Whether no keyword is known or tied, as in normal(mean=0) and normal(mean=m, sd=m)."""
-    if (chart := model.ordinary) is None or not chart.symbols:
+    if (chart := model.ordinary) is None or not chart.symbols or _is_as_declared(chart):
         return True
-    values = Counter(part for _, value in chart.keywords for part in parts(value, "list"))
-    return values == Counter(chart.symbols) or ordinary_from_theta(model) is not None
+    return ordinary_from_theta(model) is not None
+
+
+def parameters_in_theta(model: Model) -> Term | None:
+    """The ordinary parameters, if θ tells them, as it doesn't in exponential(rate=a + b)."""
+    if (chart := model.ordinary) is None or (inverse := ordinary_from_theta(model)) is None:
+        return None
+    found = substitute(point := as_point(chart.symbols), inverse)
+    kernel = model.kernel(*chart.domain)
+    is_told = _is_as_declared(chart) or kernel.equal(model.at(found, chart.theta), point)
+    return found if is_told else None
 
 
 def unconstrained(d: Derived, order: str) -> dict[str, Chart]:

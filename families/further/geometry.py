@@ -3,11 +3,10 @@
 from functools import partial
 
 from families import quantities as q
-from families.duality import ordinary_from_theta
 from families.further import blockwise, lengths, letters, overlap
 from families.further.blockwise import quadratic, times
 from families.further.calls import call
-from families.further.charts import in_charts, unconstrained
+from families.further.charts import in_charts, parameters_in_theta, unconstrained
 from families.further.divergences import PAIR, members
 from families.further.riemann import Metric
 from families.further.weights import as_mixtures
@@ -81,10 +80,9 @@ def _path(
         return as_mixtures(d.tidy(term, domain), time, domain, from_start=True)
 
     lefts, own = {coordinates: left}, {coordinates: lambda: value}
-    if model.statistic is not None and model.ordinary and (found := ordinary_from_theta(model)):
-        there = model.at(as_point(tuple(found[s] for s in model.ordinary.symbols)), theta)
+    if model.statistic is not None and model.ordinary and (found := parameters_in_theta(model)):
         lefts = {"ordinary": call("parameters", call(name, time, *PAIR))} | lefts
-        own["ordinary"] = partial(d.in_chart, there, model.ordinary, (1, 2))
+        own["ordinary"] = partial(d.in_chart, model.at(found, theta), model.ordinary, (1, 2))
     main = next(iter(lefts.values()))
     return d.result(name, main, ONE, " ".join(lefts), (1, 2), own, where, tidy, lefts=lefts)
 

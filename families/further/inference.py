@@ -10,7 +10,7 @@ from families.duality import ordinary_from_theta
 from families.further import letters, means, overlap, priors
 from families.further.blockwise import paired, plus
 from families.further.calls import call
-from families.further.charts import coordinates, in_charts
+from families.further.charts import coordinates, in_charts, parameters_in_theta
 from families.further.priors import Data
 from families.model import Member, Model, as_point, assigned, blocks
 from families.results import Derived, Lazy, Result
@@ -79,9 +79,8 @@ def mle(d: Derived) -> Result:
         pieces = {c: (found, c) for c in found.forms}
     else:
         pieces = {"theta": (d.result("mle", model.theta, model.theta, "eta"), "eta")}
-        if model.ordinary and (inverse := ordinary_from_theta(model)):
-            left = as_point(model.ordinary.symbols)
-            found = d.result("mle", left, substitute(left, inverse), "eta")
+        if model.ordinary and (estimate := parameters_in_theta(model)):
+            found = d.result("mle", as_point(model.ordinary.symbols), estimate, "eta")
             pieces = {"ordinary": (found, "eta")} | pieces
 
     def marked(part: Callable[[Result, str], T], mark: Callable[[T], T]) -> Lazy[T]:

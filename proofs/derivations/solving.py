@@ -174,7 +174,9 @@ class _Solver:
         if side is not x:
             rule = "take_root" if is_op(side, "pow") else "solve_for"
             _imply(working, x, value := self.answer[x], rule, unknown=x)
-        elif working.steps and self.is_as_good(value, self.answer[x]):
+        elif not working.steps:
+            _imply(working, x, value, "solve_for", unknown=x)
+        elif self.is_as_good(value, self.answer[x]):
             working.amend(op("eq", x, value := self.answer[x]))
         return value
 

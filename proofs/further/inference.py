@@ -5,13 +5,12 @@ from contextlib import suppress
 from math import comb
 
 from families import moments
-from families.duality import ordinary_from_theta
 from families.further import means, overlap, priors
 from families.further.blockwise import plus, scaled
-from families.further.charts import names_every_member
+from families.further.charts import names_every_member, parameters_in_theta
 from families.further.letters import like_theta
 from families.further.priors import Data
-from families.model import Member, as_point, blocks, pairing
+from families.model import Member, blocks, pairing
 from proofs.claims import laws
 from proofs.claims.conditions import closure, guarded
 from proofs.claims.meaning import Meaning
@@ -118,10 +117,9 @@ def parameters(m: Meaning, law: Term) -> Term:
         member = Member(m.model, member.theta)  # in the keywords that the user chose
     if member.model.ordinary is None:
         return guarded(member.theta)
-    if (found := ordinary_from_theta(member.model)) is None:
+    if (found := parameters_in_theta(member.model)) is None:
         raise Unsupported("the ordinary parameters are not known as functions of θ")
-    values = [member.value(found[symbol]) for symbol in member.model.ordinary.symbols]
-    return guarded(as_point(values))
+    return guarded(member.value(found))
 
 
 def mgf(m: Meaning, law: Term, written: Term) -> Term:

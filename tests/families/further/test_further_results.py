@@ -293,3 +293,12 @@ def test_no_prior_is_put_on_a_known_parameter():
     posterior = plain(all_results(find_model("normal(mean=0)"))["posterior"].value)
     assert posterior == "inverse_gamma(shape=α + n/2, scale=β + S₂/2)"
     assert priors.recognised(find_model("normal(mean=m, sd=m)")) is None
+
+
+@pytest.mark.parametrize("family", ["exponential(rate=a + b)", "poisson(rate=a^2)"])
+def test_parameters_that_theta_does_not_tell_have_no_estimate(family):
+    assert list(all_results(find_model(family))["mle"].forms) == ["theta"]
+
+
+def test_a_single_member_has_no_chord():
+    assert list(all_results(find_model("poisson(rate=3)"))["chernoff"].forms) == ["theta"]

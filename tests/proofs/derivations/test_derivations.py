@@ -35,6 +35,7 @@ OF_EACH_KIND = [
 ODD = [
     *(str(CASES / f"{name}.toml") for name in ("hermite", "spin", "tweedie")),
     "convex(x^2/2 + exp(x))",
+    "convex(x^2/2)",
     "convex(sqrt(1 + x^2))",
     "convex(abs(x)^3)",
     "normal(mean=0)",
