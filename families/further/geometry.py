@@ -140,9 +140,9 @@ def curvature(d: Derived) -> Result:
 
 
 def fisher_rao(d: Derived) -> Result:
-    value = lengths.distance(*members(d.model))
-    is_closed = not has_head(value, "integral")
-    order = "ordinary eta theta" if is_closed else "theta"
+    left, value = call("fisher_rao", *PAIR), lengths.distance(*members(d.model))
+    if not has_head(value, "integral"):
+        return d.result("fisher_rao", left, value, "ordinary eta theta", (1, 2))
     return d.result(
-        "fisher_rao", call("fisher_rao", *PAIR), value, order, (1, 2), closed_form=is_closed
+        "fisher_rao", left, value, "theta", (1, 2), tidy=lambda t, _: t, closed_form=False
     )

@@ -9,11 +9,14 @@ from symbolic.errors import Unsupported
 from symbolic.kernel import Context
 from symbolic.kernel.calculus import derivative
 from symbolic.terms import ONE, Sym, Term, log, op, sqrt
+from symbolic.textbook import textbook
 from symbolic.trees import fresh_index
 
 
 def speed(model: Model) -> Term:
-    return sqrt(model.kernel(*model.domain, *model.regular).gradient(model.gradient, model.theta))
+    """Tidy under its root, since the kernel may search long for the sign of F″."""
+    kernel = model.kernel(*model.domain, *model.regular)
+    return sqrt(textbook(kernel.gradient(model.gradient, model.theta), kernel.domain))
 
 
 @lru_cache(maxsize=128)

@@ -85,6 +85,7 @@ SUMS = [
     ("x^2*b^x", "0", "oo", lambda x: x**2 * b**x),
     ("b^x", "n", "oo", lambda x: b**x),
     ("x^3*a^x/x!", "0", "oo", lambda x: x**3 * a**x / factorial(x)),
+    ("a^x/x!", "2", "oo", lambda x: a**x / factorial(x)),
     ("a^x/x!", "1", "oo", lambda x: a**x / factorial(x)),
     ("a^x/((x + 1)*x!)", "0", "oo", lambda x: a**x / factorial(x + 1)),
     ("b^x/x", "1", "oo", lambda x: b**x / x),
