@@ -18,7 +18,6 @@ from proofs.claims.atlas import Kind
 from proofs.steps.data import Finding, Relation
 from proofs.steps.integrands import Pointwise, law_of
 from proofs.steps.rules import POINTWISE
-from proofs.steps.singularities import by_cases
 from symbolic.budget import budget
 from symbolic.conditions import Domain
 from symbolic.errors import Unsupported
@@ -98,7 +97,7 @@ class Checker:
 
     def _judged(self, left: Term, right: Term, sign: str, given: Domain) -> Finding:
         """Nearly every step is true, so a counterexample is sought only if the proof fails."""
-        if (step := (left, right, sign, given := by_cases(given))) in self._proved:
+        if (step := (left, right, sign, given)) in self._proved:
             return PROVED
         if not proves(left, right, self._setting, sign, given):
             with budget(_SECONDS_TO_REFUTE):

@@ -6,15 +6,8 @@ from families.duality import dual
 from families.model import Model, blocks
 from symbolic.conditions import Domain, nonzero
 from symbolic.kernel.defined import conditions_of
-from symbolic.terms import Op, Sym, Term, is_op, op
+from symbolic.terms import Term, is_op, op
 from symbolic.trees import calls, has_head, without_guards
-
-
-def by_cases(conditions: Domain) -> Domain:
-    """With θ ≠ 0 also as θ > 0 or θ < 0, so that the kernel takes each side by itself."""
-    apart = (c.args for c in conditions if isinstance(c, Op) and c.head == "ne")
-    pairs = (sides for sides in apart if isinstance(sides[0], Sym))
-    return (*conditions, *(op("or", op("gt", *sides), op("lt", *sides)) for sides in pairs))
 
 
 def _needed(model: Model, formula: Term, point: Term, domain: Domain, found: Domain = ()) -> Domain:
@@ -23,7 +16,7 @@ def _needed(model: Model, formula: Term, point: Term, domain: Domain, found: Dom
     corners = (nonzero(*call.args) for call in calls(written, "abs"))
     for condition in (*corners, *conditions_of(written)):
         is_candidate = is_op(condition, "ne") and not condition.free.isdisjoint(blocks(point))
-        if is_candidate and not model.kernel(*domain, *by_cases(found)).holds(condition):
+        if is_candidate and not model.kernel(*domain, *found).holds(condition):
             found = (*found, condition)
     return found
 

@@ -14,9 +14,10 @@ from families.results import Derived, Result, has_matrix_hessian, moved
 from families.roles import CARRIER, CONJUGATE, ETA, FISHER, LOG_NORMALIZER, STATISTIC
 from families.support import is_discrete, regions
 from proofs.steps.checking import Checker, checker_of
-from proofs.steps.singularities import by_cases, regular_eta, regular_theta
+from proofs.steps.singularities import regular_eta, regular_theta
 from symbolic.conditions import Domain, positive
 from symbolic.errors import Unsupported
+from symbolic.integration.features import is_affine
 from symbolic.inversion.effort import briefly
 from symbolic.phrases import Phrase
 from symbolic.shapes import shape
@@ -80,7 +81,7 @@ class Subject:
         model, theta = self.model, self.theta()
         if model.is_abstract or model.support is not None:
             return ()
-        kernel = model.kernel(*model.domain, *by_cases(regular_theta(model)))
+        kernel = model.kernel(*model.domain, *regular_theta(model))
         if self.has_matrix:
             hessian = kernel.gradient(model.gradient, theta)
             if briefly(lambda: kernel.holds(_definite(hessian)), 1.0):
@@ -89,9 +90,9 @@ class Subject:
 
     def regular(self, *terms: Term) -> Domain:
         """That the members which the terms speak of are off the removable singularities."""
-        model, symbols = self.model, free_symbols(*terms)
-        conditions = regular_theta(model)
-        if any(symbol.role == ETA.role for symbol in symbols):
+        model, conditions = self.model, regular_theta(self.model)
+        means = [symbol for symbol in free_symbols(*terms) if symbol.role == ETA.role]
+        if not is_affine(op("list", *terms), means):
             conditions += regular_eta(model)
         return tuple(model.of_member(c, k) for k in members_in(*terms) for c in conditions)
 
