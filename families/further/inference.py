@@ -19,7 +19,7 @@ from symbolic.conditions import Domain, positive
 from symbolic.errors import Unsupported
 from symbolic.kernel.calculus import derivative
 from symbolic.phrases import Phrase, phrase
-from symbolic.terms import ONE, Num, Op, Sym, Term, exp, log, op
+from symbolic.terms import ONE, Num, Sym, Term, exp, log, op
 from symbolic.textbook import textbook
 from symbolic.trees import substitute
 
@@ -150,11 +150,6 @@ def _keywords(found: priors.Recognised, theta: Term, domain: Domain) -> dict[Sym
     return {s: textbook(found.prior.at(value, theta), domain) for s, value in inverse.items()}
 
 
-def _bulk(term: Term) -> int:
-    """How many times a symbol is written."""
-    return sum(map(_bulk, term.args)) if isinstance(term, Op) else isinstance(term, Sym)
-
-
 def gain_of(model: Model, found: priors.Recognised, data: Data) -> Term:
     law = found.prior.member(found.prior.theta)
     member = found.likelihood.on(priors.sample_of(law))
@@ -230,7 +225,7 @@ def _of_catalog(model: Model, found: priors.Recognised) -> Result | None:
         return None
     for symbol, old in names.items():  # as an update: α + S
         update = old + textbook(values[symbol] - old, domain)
-        values[symbol] = min(update, values[symbol], key=_bulk)
+        values[symbol] = min(update, values[symbol], key=letters.occurring)
     left, after = call("posterior", _law(found, names), P, **given), _law(found, values)
     return Result(
         "posterior", left, {"ordinary": after}, {"ordinary": domain}, True, model.assumptions

@@ -5,7 +5,7 @@ from itertools import chain, count
 from families.model import Model, blocks
 from families.spelling import ORDERS
 from symbolic.shapes import shape
-from symbolic.terms import Sym, Term
+from symbolic.terms import Op, Sym, Term
 from symbolic.trees import fresh_index, substitute
 
 
@@ -56,6 +56,11 @@ def hatted(model: Model, term: Term) -> Term:
     """With θ, η and the ordinary parameters marked as estimates."""
     own = (*blocks(model.theta), *blocks(model.eta), *(model.ordinary or model.natural).symbols)
     return substitute(term, {symbol: symbol.but(mark="hat") for symbol in own})
+
+
+def occurring(term: Term) -> int:
+    """How many times a symbol is written."""
+    return sum(map(occurring, term.args)) if isinstance(term, Op) else isinstance(term, Sym)
 
 
 def whole(symbols: Term) -> Term:

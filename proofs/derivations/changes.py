@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterator
+from functools import lru_cache
 
 from proofs.steps.working import Working
 from symbolic.functions import FUNCTIONS
@@ -55,6 +56,7 @@ def _factors(term: Term) -> Iterator[Hashable]:
             yield term
 
 
+@lru_cache(maxsize=1 << 12)
 def look(term: Term) -> Hashable:
     """What is left of an expression without its signs, and the order of its terms and factors."""
     products = (frozenset(Counter(_factors(part)).items()) for part in signed_terms(term))
@@ -129,11 +131,9 @@ def _of_functions(before: Term, after: Term, is_shorter: bool) -> str | None:
         return len(_calls(before, *heads)) - len(_calls(after, *heads))
 
     old, new = _arguments(before, *_SHIFTED), _arguments(after, *_SHIFTED)
-    for rule, was, now in zip(
-        ("log_exp", "exp_log"), _cancelling(before), _cancelling(after), strict=True
-    ):
-        if now < was:
-            return rule
+    (logs, exps), (logs_left, exps_left) = _cancelling(before), _cancelling(after)
+    if logs_left < logs or exps_left < exps:
+        return "log_exp" if logs_left < logs else "exp_log"
     exponentials = op("list", *_calls(before, "exp"))
     if fewer("exp") > 0 and has_head(exponentials, "lambertw", "lambertw_lower"):
         return "lambert"
@@ -192,9 +192,8 @@ def _of_arithmetic(old: list[Term], new: list[Term]) -> str:
 def _is_split(term: Term) -> bool:
     """Whether it is a sum over a plain divisor."""
     top, *bottom = parts(last_factor(term), "div")
-    return (
-        bool(bottom) and is_op(top, "add") and not is_tall(bottom[0]) and not has_head(term, *LOGS)
-    )
+    is_plain = bool(bottom) and not is_tall(bottom[0]) and not has_head(term, *LOGS)
+    return is_plain and is_op(top, "add")
 
 
 def _place(before: Term, after: Term) -> tuple[Term, Term] | None:

@@ -68,6 +68,6 @@ def _agreement(s: Subject, image: Domain) -> Iterator[Working]:
 
 def domains(s: Subject) -> Argument:
     image = _own(s, s.results["theta"].domains["eta"])
-    slope = Working(s, s.eta(), phrase("intro.defined"))
+    slope = Working(s, s.eta(), None if s.regular(s.theta()) else phrase("intro.defined"))
     slope.then(s.results["eta"].forms["theta"], "in_theta")
     return [op("eq", s.eta(), s.F(s.theta(), 1))], [slope, *_image(s, image), *_agreement(s, image)]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Self
 
+from families.further.letters import occurring
 from families.spelling import plain
 from proofs.steps.data import Chain, Relation, Step
 from proofs.steps.rules import FORMS, OF_DOMAINS, basis
@@ -113,4 +114,6 @@ class Working:
 
 
 def _alike(first: Term, second: Term) -> bool:
-    return first is second or (first.free == second.free and plain(first) == plain(second))
+    """Printing is slow, so the symbols are compared first."""
+    may_be = first.free == second.free and occurring(first) == occurring(second)
+    return first is second or (may_be and plain(first) == plain(second))

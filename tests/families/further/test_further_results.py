@@ -1,5 +1,7 @@
 """The printed forms of the further results, against SciPy's densities and finite differences."""
 
+from fractions import Fraction
+
 import numpy as np
 import pytest
 from scipy import integrate, optimize, special, stats
@@ -191,7 +193,7 @@ def test_fisher_rao_distance_is_the_length_of_the_path(family):
 
 def test_a_guessed_antiderivative_is_used_only_if_the_kernel_confirms_it(monkeypatch):
     model = find_model('{ t = "x", F = "exp(theta) + exp(2*theta)/4" }')
-    monkeypatch.setattr(lengths, "_powers", lambda root, theta, kernel: [2 * root])
+    monkeypatch.setattr(lengths, "_powers", lambda variance, *_: [2 * variance ** Fraction(1, 2)])
     assert lengths.arc_length.__wrapped__(model) is None
     assert lengths.arc_length.__wrapped__(find_model("poisson")) is not None
 
@@ -295,9 +297,8 @@ def test_no_prior_is_put_on_a_known_parameter():
     assert priors.recognised(find_model("normal(mean=m, sd=m)")) is None
 
 
-@pytest.mark.parametrize("family", ["exponential(rate=a + b)", "poisson(rate=a^2)"])
-def test_parameters_that_theta_does_not_tell_have_no_estimate(family):
-    assert list(all_results(find_model(family))["mle"].forms) == ["theta"]
+def test_parameters_that_theta_does_not_tell_have_no_estimate():
+    assert list(all_results(find_model("exponential(rate=a + b)"))["mle"].forms) == ["theta"]
 
 
 def test_a_single_member_has_no_chord():

@@ -179,3 +179,8 @@ def test_every_phrase_has_its_words(name, lang):
         for phrase in said:
             slots = (f"{{{slot}" for slot in ("fact", "what", "step", "change", "slope"))
             assert not any(slot in words.say(phrase, options) for slot in slots)
+
+
+def test_a_gradient_with_a_jump_is_not_said_to_be_defined_throughout():
+    (proof,) = proofs(find_model("convex(abs(x) + x^2)"), "domains").values()
+    assert "intro.defined" not in [chain.intro.key for chain in proof.chains if chain.intro]
