@@ -252,15 +252,17 @@ def by_chord(d: Derived, coordinates: str) -> tuple[Sym, Domain, Term, Term]:
         d.in_chart(term, chart, (1, 2))
         for term in (means.chord_slope(first, second), means.gap(mean, first))
     )
-    return mean, span, _as_fraction(textbook(slope, domain)), textbook(height, (*domain, *span))
+    return mean, span, _as_fraction(slope, domain), textbook(height, (*domain, *span))
 
 
-def _as_fraction(term: Term) -> Term:
-    """One factor, which can stand anywhere in a product."""
-    match term:
+def _as_fraction(quotient: Term, domain: Domain) -> Term:
+    """Tidy, and one factor, which can stand anywhere in a product."""
+    match tidy := textbook(quotient, domain):
         case Op("mul", (Op("div", (top, bottom)), *rest)):
             return mul(top, *rest) / bottom
-    return term
+        case Op("add"):
+            return op("div", *(textbook(side, domain) for side in parts(quotient, "div")))
+    return tidy
 
 
 def chernoff(d: Derived) -> Result:
