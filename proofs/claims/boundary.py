@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from itertools import islice
 
 from flint import fmpq
 
 from families import roles
+from proofs.claims.conditions import whole_numbers
 from proofs.claims.question import Closed
 from symbolic.conditions import Domain, positive
 from symbolic.errors import InputError, Unsupported
@@ -17,13 +19,14 @@ from symbolic.kernel import context
 from symbolic.kernel.entries import items
 from symbolic.kernel.explicit import explicit, folded
 from symbolic.numeric import value as numeric
-from symbolic.numeric.enclosure import Undefined, enclose
-from symbolic.numeric.sampling import Sampler, as_constant, counters, variables
+from symbolic.numeric.enclosure import Undefined, enclose, truth
+from symbolic.numeric.sampling import Sampler, as_constant, counters
 from symbolic.numeric.scalars import fraction
-from symbolic.terms import ZERO, Op, Sym, Term, op
-from symbolic.trees import substitute, without_guards
+from symbolic.terms import ZERO, Num, Op, Sym, Term, op
+from symbolic.trees import substitute, variables, without_guards
 
 _DISTANCE = Sym("epsilon", role="distance")
+_NEAR, _BITS = Num(Fraction(1, 2**400)), 1024
 _ROUNDING_ERROR = 1e-12
 _MOST_NUMBERS = 100
 _NO_LIMIT = "the point is on the boundary of the domain, and the value has no limit there"
@@ -36,6 +39,14 @@ class Approach:
     paths: tuple[Term, ...]
     numbers: dict[Sym, Term]
     domain: Domain
+    conditions: tuple[tuple[Term, Term], ...] = ()
+    """What the expression needs, as it is written and along the first line."""
+
+    def broken(self) -> Term | None:
+        """A condition that fails even a little way inside the domain."""
+        near = {**self.numbers, _DISTANCE: _NEAR}
+        failing = (own for own, along in self.conditions if truth(along, near, _BITS) is False)
+        return next(failing, None)
 
     @property
     def is_symbolic(self) -> bool:
@@ -69,12 +80,10 @@ class Approach:
         return first
 
 
-def approach(closed: Closed, edges: list[Term]) -> Approach:
+def approach(closed: Closed, edges: list[Term], conditions: Domain) -> Approach:
     """The symbols of the conditions that are met only just move; the rest stay."""
     values = closed.values
-    whole = counters(*closed.domain, *values) | {
-        c.args[0] for c in closed.domain if isinstance(c, Op) and c.head == "integer"
-    }
+    whole = counters(*closed.domain, *values) | whole_numbers(closed.domain)
     moving = [s for s in values if s not in whole and any(s in edge.free for edge in edges)]
     if not all(edge.free & set(moving) for edge in edges):
         raise Unsupported("the point is on the boundary")
@@ -87,15 +96,15 @@ def approach(closed: Closed, edges: list[Term]) -> Approach:
     if not starts:
         raise Unsupported("no point inside the domain was found")
     numbers = {s: v for s, v in values.items() if not v.free}
-    paths = []
+    rest, moves = {s: v for s, v in still.items() if v.free}, []
     for count, start in enumerate(starts):
         ends = {s: s.but(name=f"{s.name} {count}") for s in moving}
         numbers |= {ends[s]: as_constant(start[own]) for s, own in zip(moving, inner, strict=True)}
-        line = {s: s + _DISTANCE * (ends[s] - s) for s in moving}
-        rest = {s: v for s, v in still.items() if v.free}
-        paths.append(substitute(substitute(closed.term, rest), line))
+        moves.append({s: s + _DISTANCE * (ends[s] - s) for s in moving})
+    paths = tuple(substitute(substitute(closed.term, rest), line) for line in moves)
+    along = tuple((c, substitute(substitute(c, rest), moves[0])) for c in conditions)
     domain = tuple(c for c in map(closed.put, closed.domain) if c.free)
-    return Approach(tuple(paths), numbers, domain)
+    return Approach(paths, numbers, domain, along)
 
 
 def _sized(symbol: Sym, values: dict[Sym, Term]) -> Sym:

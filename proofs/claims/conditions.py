@@ -46,9 +46,13 @@ def loop_conditions(head: str, variable: Term, low: Term, high: Term) -> Domain:
     return (*(end for end in ends if not any(map(infinite_sign, end.args))), *whole)
 
 
+def whole_numbers(domain: Domain) -> set[Term]:
+    return {c.args[0] for c in domain if isinstance(c, Op) and c.head == "integer"}
+
+
 def interior(domain: Domain) -> Domain:
     """The conditions that still hold after a small move, as a derivative needs them to."""
-    whole = {s for c in domain if isinstance(c, Op) and c.head == "integer" for s in c.args}
+    whole = whole_numbers(domain)
     return tuple(c for c in domain if c.free <= whole or not _is_closed(c))
 
 

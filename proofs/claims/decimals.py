@@ -34,18 +34,19 @@ def spelt(term: Term, decimals: Mapping[Term, Term]) -> Term:
 
 def bare_decimals(side: Side, relation: str, text: str) -> tuple[Decimal, ...]:
     """The numbers of a side that is nothing but decimals. Beside ≈, a whole number is one too."""
-    places = side.decimals
+    numbers, places = _numbers(side.term), side.decimals
     if places is None and relation == "≈" and as_integer(side.term):
         places = 0
-    numbers = _numbers(side.term)
-    written = [len(d.partition(".")[2]) for d in _DECIMAL.findall(text[side.start : side.end])]
+    typed = {
+        Fraction(decimal): len(decimal.partition(".")[2])
+        for decimal in _DECIMAL.findall(text[side.start : side.end])
+    }
     if places is not None:
-        written = [places]
-    elif len(set(written)) == 1 and len(numbers) > 1:
-        written = written[:1] * len(numbers)
-    elif len(written) < 2:
-        return ()
-    if len(written) != len(numbers):
+        written = [places] * len(numbers)
+    elif typed and numbers[1:]:
+        # A whole number among decimals has as many places as the longest of them.
+        written = [typed.get(abs(number), max(typed.values())) for number in numbers]
+    else:
         return ()
     scaled = [(n * Fraction(10) ** k, k) for n, k in zip(numbers, written, strict=True)]
     is_decimal = all(number.denominator == 1 for number, _ in scaled)

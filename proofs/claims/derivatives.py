@@ -10,12 +10,16 @@ from typing import TYPE_CHECKING
 
 from families import roles
 from families.duality import dual
-from families.model import Member, Model, assigned, pairing
+from families.model import Member, assigned, pairing
 from proofs.claims import laws
 from proofs.claims.atlas import STEP, Atlas, Kind, Label, label_of
 from proofs.claims.binding import QUANTITIES, has_quantity
 from proofs.claims.conditions import guarded, smoothness
-from proofs.claims.functions import at_theta, derivative_of_log_normalizer, has_hessian_matrix
+from proofs.claims.functions import (
+    derivative_of_log_normalizer,
+    has_hessian_matrix,
+    need_inverse_hessian,
+)
 from symbolic.conditions import positive
 from symbolic.errors import Unsupported
 from symbolic.kernel import context
@@ -23,7 +27,15 @@ from symbolic.kernel.calculus import derivative, differential
 from symbolic.kernel.entries import entry
 from symbolic.shapes import shape
 from symbolic.terms import Op, Sym, Term, is_op, op, parts
-from symbolic.trees import free_symbols, has_head, rewrite, substitute, subterms, without_guards
+from symbolic.trees import (
+    calls,
+    free_symbols,
+    has_head,
+    rewrite,
+    substitute,
+    subterms,
+    without_guards,
+)
 
 if TYPE_CHECKING:
     from proofs.claims.meaning import Meaning
@@ -32,7 +44,7 @@ Slope = Callable[[Term, Term], Term]
 """The gradient of a closed form by a variable, which is a symbol, an entry or a list of these."""
 
 
-def _symbols(variable: Term) -> list[Sym]:
+def symbols_of(variable: Term) -> list[Sym]:
     symbols = [parts(parts(part, "pow")[0], "index")[0] for part in parts(variable, "list")]
     if not all(isinstance(symbol, Sym) for symbol in symbols):
         raise Unsupported("a derivative is taken by symbols")
@@ -68,6 +80,7 @@ def _by_eta(m: Meaning, closed: Term, variable: Term, label: Label) -> Term:
     model = m.model
     theta, eta = m.labelled(model.theta, label), m.labelled(model.eta, label)
     hessian = m.labelled(derivative_of_log_normalizer(model, 2), label)
+    need_inverse_hessian(m, theta)
     slope = _gradient(m, closed, theta)
     whole = op("matmul", op("inverse", hessian), slope) if shape(theta) else slope / hessian
     if has_head(variable, "pow"):
@@ -75,13 +88,13 @@ def _by_eta(m: Meaning, closed: Term, variable: Term, label: Label) -> Term:
     if variable is eta:
         return whole
     values = assigned(eta, whole)
-    return substitute(variable, {s: values[s] for s in _symbols(variable)})
+    return substitute(variable, {s: values[s] for s in symbols_of(variable)})
 
 
 def differentiating(m: Meaning, variable: Term, compute: Callable[[Meaning, Slope], Term]) -> Term:
     """What `compute` gives in coordinates that hold the variable, brought back to the frame's."""
     frame, pulled = m.frame, None
-    for symbol in _symbols(variable) if m.has_family else ():
+    for symbol in symbols_of(variable) if m.has_family else ():
         label, kind = label_of(symbol), m.atlas.kind_of(symbol)
         if kind is None or symbol.mark == STEP:
             if symbol in m.model.constants and set(frame.kinds.values()) - {"ordinary"}:
@@ -94,15 +107,15 @@ def differentiating(m: Meaning, variable: Term, compute: Callable[[Meaning, Slop
                 pulled, kind = label, "theta"
         frame = frame.with_kind(label, kind)
         _refuse_constraints(m.labelled(op("and", *m.atlas.chart(kind).domain), label), symbol)
-    if m.has_family and len({(label_of(s), m.atlas.kind_of(s)) for s in _symbols(variable)}) > 1:
-        kinds = {m.atlas.kind_of(s) for s in _symbols(variable)} - {None}
+    if m.has_family and len({(label_of(s), m.atlas.kind_of(s)) for s in symbols_of(variable)}) > 1:
+        kinds = {m.atlas.kind_of(s) for s in symbols_of(variable)} - {None}
         if len(kinds) > 1 or pulled is not None:
             raise Unsupported("a gradient is taken in one system of coordinates")
     inner = m.nearby(frame)
 
     def slope(closed: Term, by: Term) -> Term:
         moving = m.labelled(m.model.theta, pulled) if pulled is not None else by
-        inner.need(*smoothness(closed, frozenset(_symbols(moving))))
+        inner.need(*smoothness(closed, frozenset(symbols_of(moving))))
         if pulled is not None:
             return guarded(_by_eta(inner, closed, by, pulled), closed)
         return guarded(_gradient(inner, closed, by), closed)
@@ -125,8 +138,8 @@ def _refuse_constraints(conditions: Term, symbol: Sym) -> None:
 
 
 def _refuse_constrained_laws(m: Meaning, written: Term, variable: Term) -> None:
-    for law in (part for part in subterms(written) if is_op(part, "law")):
-        for symbol in _symbols(variable):
+    for law in calls(written, "law"):
+        for symbol in symbols_of(variable):
             _refuse_constraints(op("and", *laws.as_written(law).conditions), symbol)
 
 
@@ -165,7 +178,7 @@ def grad(m: Meaning, body: Term, variable: Term, *held: Sym) -> Term:
         m.provisos.needs[count:] = (substitute(c, values) for c in m.provisos.needs[count:])
         return substitute(value, values)
     variable = _plain_variable(variable)
-    symbols = _symbols(variable)
+    symbols = symbols_of(variable)
     match body:
         case Op("apply", (roles.CONJUGATE as function, order, point)) if point is variable:
             if all(symbol.role == roles.ETA.role for symbol in symbols):
@@ -181,7 +194,7 @@ def grad(m: Meaning, body: Term, variable: Term, *held: Sym) -> Term:
 
 def _as_written(m: Meaning, body: Term, variable: Term) -> Term:
     """The gradient of a formula in the variable's own coordinates, constrained or not."""
-    m.need(*map(m.closed, smoothness(body, frozenset(_symbols(variable)))))
+    m.need(*map(m.closed, smoothness(body, frozenset(symbols_of(variable)))))
     inner = m.nearby()
     inner.domain = ()
     value = _gradient(inner, body, variable)
@@ -240,7 +253,7 @@ def fisher(m: Meaning, law: Term, *parameters: Term) -> Term:
 
     def information(inner: Meaning, slope: Slope) -> Term:
         member = laws.member_of(inner, law)
-        if not op("list", *member.constants.values()).free.isdisjoint(_symbols(variable)):
+        if not op("list", *member.constants.values()).free.isdisjoint(symbols_of(variable)):
             return guarded(_by_scores(inner, member, variable))
         theta, eta = member.theta, member.value(member.model.gradient)
         if isinstance(variable, Sym) and variable.shape:
@@ -277,73 +290,10 @@ def _of_vector(m: Meaning, slope: Slope, theta: Term, eta: Term, variable: Sym) 
 
 def _by_scores(m: Meaning, member: Member, variable: Term) -> Term:
     """Where a fixed parameter varies, the family is no longer exponential in it."""
-    symbols = _symbols(variable)
+    symbols = symbols_of(variable)
     support = member.value(op("and", *member.model.support or ()))
     if any(s.shape or s in support.free for s in symbols) or has_head(variable, "index", "pow"):
         raise Unsupported("the support moves with this parameter")
     density = laws.log_density_of(m, member, laws.sample_of(member))
     scores = [context().simplify(derivative(without_guards(density), s)) for s in symbols]
     return _matrix([[laws.mean(m, member, a * b) for b in scores] for a in scores], variable)
-
-
-def quadratic_form(m: Meaning, term: Op) -> Term | None:
-    """I(θ) v and u·(I v), which have a meaning even where θ holds matrices and I is no matrix."""
-    match term:
-        case Op("matmul", (Op("apply", (*_, theta)) as own, direction)) if _is_hessian(own):
-            if not has_hessian_matrix(m.model.theta):
-                return _hessian_action(m, theta, m.closed(direction))
-        case Op("trace", (Op("matmul") as product,)):
-            is_form = is_op(product.args[0], "transpose")
-            return quadratic_form(m, product) if is_form else None
-        case Op("matmul", (Op("transpose", (first,)), Op("fisher" | "apply") as own, second)):
-            # Blocks of one length look like a matrix, but are paired as a vector's entries are.
-            if len(shape(first)) > 1 and is_op(first, "list"):
-                return m.closed(op("dot", first, op("matmul", own, second)))
-        case Op("dot", (first, Op("matmul", (Op("fisher", (law, *parameters)), second)))):
-            variable = parameters_of(m, law, parameters)
-            if not has_hessian_matrix(variable):
-                return _bilinear(m, law, variable, first, second)
-    return None
-
-
-def _is_hessian(term: Term) -> bool:
-    match term:
-        case Op("apply", (Sym(role=role), order, _)):
-            return (role, str(order)) in (
-                (roles.FISHER.role, "0"),
-                (roles.LOG_NORMALIZER.role, "2"),
-            )
-    return False
-
-
-def as_actions(model: Model | None, sides: tuple[Term, ...]) -> tuple[Term, ...]:
-    """Two Hessians that are no matrices are equal if they act alike on every dθ."""
-    if model is None or not all(map(_is_hessian, sides)) or has_hessian_matrix(model.theta):
-        return ()
-    step = substitute(model.theta, {s: s.but(mark=STEP) for s in _symbols(model.theta)})
-    return tuple(op("matmul", side, step) for side in sides)
-
-
-def _hessian_action(m: Meaning, theta: Term, direction: Term) -> Term:
-    model = m.model
-    slots = {s: s.but(name="v", role="direction") for s in _symbols(model.theta)}
-    action = at_theta(m, differential(model.gradient, slots), theta)
-    values = assigned(substitute(model.theta, slots), direction)
-    return guarded(substitute(action, values), action, direction)
-
-
-def _bilinear(m: Meaning, law: Term, variable: Term, first: Term, second: Term) -> Term:
-    u, v = (
-        {s: s.but(mark=k, role="direction") for s in _symbols(variable)} for k in ("hat", "bar")
-    )
-
-    def form(inner: Meaning, _: Slope) -> Term:
-        member = laws.member_of(inner, law)
-        eta = member.value(member.model.gradient)
-        value = pairing(differential(member.theta, u), differential(eta, v))
-        return guarded(value)
-
-    first, second = m.closed(first), m.closed(second)
-    values = assigned(substitute(variable, u), first) | assigned(substitute(variable, v), second)
-    value = differentiating(m, variable, form)
-    return guarded(substitute(value, values), value, first, second)

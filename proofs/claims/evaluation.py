@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import math
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
@@ -33,12 +34,11 @@ from symbolic.kernel.entries import entry
 from symbolic.kernel.explicit import explicit
 from symbolic.numeric import value as numeric
 from symbolic.numeric.enclosure import Undefined, truth
-from symbolic.numeric.sampling import variables
 from symbolic.numeric.tensors import entrywise
 from symbolic.phrases import Phrase, phrase
 from symbolic.terms import INFINITY, Num, Op, Sym, Term, is_op, parts
 from symbolic.textbook import textbook, textbook_conditions
-from symbolic.trees import free_symbols, has_head, rewrite, substitute, without_guards
+from symbolic.trees import free_symbols, has_head, rewrite, substitute, variables, without_guards
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -190,44 +190,40 @@ def evaluate(
     with allowance.drawn_on():
         question = question_of(claim, setting, reading)
         refuse_theta_in_conjugate(question)
-        *others, last = lifted(question)
-        last.pins.refuse_unused()
-        found = _first_of(partial(_evaluated, digits=digits), others, last)
+        readings = list(lifted(question))
+        readings[-1].pins.refuse_unused()
+        found = _first_of(partial(_evaluated, digits=digits), readings)
     written = spellings(text, (value for _, value in setting.values))
     return replace(found, reading=reading, allowance=allowance, spellings=written)
 
 
-def _first_of(attempt: Callable[[A], B], options: Iterable[A], last: A) -> B:
-    for option in options:
+def _first_of(attempt: Callable[[A], B], options: Sequence[A]) -> B:
+    for option in options[:-1]:
         with suppress(Unsupported):
             return attempt(option)
-    return attempt(last)
+    return attempt(options[-1])
 
 
 def _evaluated(question: Question, digits: int) -> Evaluation:
-    frames = question.frames()
-    try:
-        closed = question.closed(next(frames))
-    except Unsupported:
-        if not (others := list(frames)):
-            raise
-        closed = _first_of(question.closed, others[:-1], others[-1])
-    closed = boundary.rescaled(closed)
-    found = Evaluation(question.sides[0], closed)
+    closed = boundary.rescaled(_first_of(question.closed, list(question.frames())))
     sign, rest = infinite_part(closed.term, context(closed.domain))
-    edges = closed.broken()
-    for condition in () if edges else (*closed.needs, *conditions_of(rest)):
-        if not (there := closed.put(condition)).free and truth(there) is False:
-            if condition in closed.needs:
-                raise Unsupported(f"the closed form needs {plain(without_guards(condition))}")
-            raise undefined(question, condition)
+    conditions, edges = (*closed.needs, *conditions_of(rest)), closed.broken()
+    approach = boundary.approach(closed, edges, conditions) if edges and not sign else None
+    settled = (c for c in conditions if not edges and not closed.put(c).free)
+    failing = (c for c in settled if truth(closed.put(c)) is False)
+    if condition := approach.broken() if approach else next(failing, None):
+        if condition in closed.needs:
+            raise Unsupported(f"the closed form needs {plain(without_guards(condition))}")
+        raise undefined(question, condition)
+    found = Evaluation(question.sides[0], closed)
     if sign:
-        infinite = replace(closed, sides=(sign * INFINITY,), values={})
-        return Evaluation(
-            found.reading, infinite, Decimal(sign * float("inf")), sign * float("inf"), True
-        )
-    if edges:
-        return _on_boundary(found, edges, digits)
+        infinite, value = replace(closed, sides=(sign * INFINITY,), values={}), sign * math.inf
+        return replace(found, closed=infinite, decimals=Decimal(value), value=value, certified=True)
+    return _on_boundary(found, approach, digits) if approach else _inside(found, question, digits)
+
+
+def _inside(found: Evaluation, question: Question, digits: int) -> Evaluation:
+    closed = found.closed
     numbers = {s: v for s, v in closed.values.items() if not v.free}
     term = closed.term if len(numbers) == len(closed.values) else closed.put(closed.term)
     if variables(term) - numbers.keys():
@@ -257,8 +253,7 @@ def _with(found: Evaluation, estimate: numeric.Estimate) -> Evaluation:
     return replace(found, decimals=decimals, value=estimate.floats(), certified=estimate.certified)
 
 
-def _on_boundary(found: Evaluation, edges: list[Term], digits: int) -> Evaluation:
-    approach = boundary.approach(found.closed, edges)
+def _on_boundary(found: Evaluation, approach: boundary.Approach, digits: int) -> Evaluation:
     found = replace(found, notes=(phrase("claim.limit"),))
     if found.is_small:
         found = replace(found, limit=approach.exact())

@@ -9,11 +9,12 @@ from families import quantities, roles
 from families.duality import dual, theta_at
 from families.model import Model, assigned, blocks, pairing
 from proofs.claims.atlas import Label, label_of
-from proofs.claims.conditions import closure, distinct, guarded
+from proofs.claims.conditions import closure, distinct, guarded, smoothness
 from proofs.claims.removable import continued, is_removable
-from symbolic.conditions import Domain, positive
+from symbolic.conditions import Domain, nonzero, positive
 from symbolic.errors import InputError, Unsupported
 from symbolic.kernel.calculus import derivative
+from symbolic.kernel.defined import conditions_of
 from symbolic.numeric.enclosure import truth
 from symbolic.shapes import shape
 from symbolic.terms import ONE, ZERO, Op, Sym, Term, as_integer, op, parts
@@ -34,7 +35,22 @@ def applied(m: Meaning, function: Sym, order: Term, argument: Term) -> Term:
     if function.role in (roles.STATISTIC.role, roles.CARRIER.role):
         return _of_sample(m, function, argument, times)
     times += 2 * (function.role == roles.FISHER.role)
-    return at_theta(m, derivative_of_log_normalizer(m.model, times), argument)
+    model, form = m.model, derivative_of_log_normalizer(m.model, times)
+    # A log-normalizer is smooth, but a bare |θ|^(3/2) has a singularity that is not removable.
+    is_bare = model.statistic is None
+    if times > 1 and is_bare and smoothness(model.log_normalizer, frozenset(blocks(model.theta))):
+        m.need(*(model.at(c, m.closed(argument)) for c in conditions_of(form)))
+    return at_theta(m, form, argument)
+
+
+def need_inverse_hessian(m: Meaning, theta: Term) -> None:
+    """A minimal family's is never singular, but that of a bare θ⁴ is."""
+    model = m.model
+    if model.statistic is None:
+        hessian = derivative_of_log_normalizer(model, 2)
+        volume = op("det", hessian) if shape(hessian) else hessian
+        if not model.kernel(*model.domain).holds(nonzero(volume)):
+            m.need(nonzero(model.at(volume, theta)))
 
 
 @lru_cache(maxsize=256)
@@ -162,6 +178,7 @@ def _conjugate(m: Meaning, written: Term, order: int) -> Term:
     elif order == 1:
         value = theta
     else:
+        need_inverse_hessian(m, theta)
         value = model.at(_higher_conjugate(model, order), theta)
     return guarded(value, eta, where=where)
 

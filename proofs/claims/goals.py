@@ -25,7 +25,7 @@ from symbolic.terms import ZERO, Num, Op, Sym, Term, as_integer, by_order, op
 from symbolic.trees import substitute, variables
 
 _BITS = 256
-_INEQUALITY_SECONDS = 0.5
+_INEQUALITY_SECONDS = 1.0
 """The searches for an inequality's proof and its failure succeed soon, or not at all."""
 
 
@@ -199,8 +199,9 @@ class Rounding(Equation):
     decimals: tuple[Decimal, ...] = ()
 
     def _rounds(self, value: Term, point: dict[Sym, Term]) -> bool | None:
-        entries = _entries(value)
-        if len(entries) != len(self.decimals):
+        if shape(folded(value)) != shape(self.closed.sides[self.place]):
+            return None
+        if len(entries := _entries(value)) != len(self.decimals):
             return None
         answers = [is_rounding(d, e, point) for d, e in zip(self.decimals, entries, strict=True)]
         return False if False in answers else None if None in answers else True

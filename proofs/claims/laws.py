@@ -10,6 +10,7 @@ from families import between, moments, quantities, roles
 from families.lookup import find_member
 from families.model import Member, Model, assigned, blocks
 from proofs.claims.atlas import label_of
+from proofs.claims.binding import has_quantity, unbound
 from proofs.claims.conditions import closure, distinct, guarded
 from proofs.claims.named import NAMED_LAWS
 from symbolic.conditions import Domain, negation, positive
@@ -32,6 +33,15 @@ def is_law(term: Term) -> bool:
         case Sym(role=roles.MEMBER.role):
             return True
     return is_op(term, "law", "member_at")
+
+
+def laws_of(term: Term) -> tuple[Term, ...]:
+    """The laws that speak of no bound symbol and of no sample."""
+    if not has_quantity(term):
+        return ()
+    outer = {symbol for symbol in unbound(term) if symbol.role != "x"}
+    members = (symbol for symbol in free_symbols(term) if is_law(symbol))
+    return tuple(law for law in (*members, *calls(term, "law")) if law.free <= outer)
 
 
 def no_number(*_: object) -> NoReturn:

@@ -8,7 +8,7 @@ from copy import copy
 from dataclasses import dataclass, field
 
 from families.model import Chart, Member, Model
-from proofs.claims import derivatives, functions, laws, named, totals
+from proofs.claims import derivatives, functions, hessians, laws, named, totals
 from proofs.claims.atlas import STEP, Atlas, Kind, Label, atlas_of, label_of
 from proofs.claims.binding import QUANTITIES, bound_by, has_quantity, renamed, unbound
 from proofs.claims.conditions import distinct, interior, loop_conditions
@@ -44,7 +44,7 @@ RULES: dict[str, Rule] = {
 }
 """Each rule takes the meaning and the head's arguments as they are written."""
 
-_IDIOMS = (laws.log_density, totals.over_limits, derivatives.quadratic_form)
+_IDIOMS = (laws.log_density, totals.over_limits, hessians.quadratic_form)
 """Rules for ordinary heads around statistical ones. They give None where they don't apply."""
 
 
@@ -53,7 +53,7 @@ _BINDING = (QUANTITIES | BINDERS) - {"apply", "bregman", "grad"}
 
 
 def _is_plain(term: Term) -> bool:
-    return not (has_quantity(term) or has_head(term, "integral", "infinity"))
+    return not (has_quantity(term) or has_head(term, "integral", "infinity", "choose", "factorial"))
 
 
 @dataclass
@@ -83,6 +83,8 @@ class Meaning:
         self.domain: Domain = ()
         self.local: Domain = ()
         """The ranges of the bound variables around the term at hand."""
+        self.laws: tuple[Term, ...] = ()
+        """The text's distributions, whose densities it may have written out in a sum."""
         self._closed: dict[Term, Term] = {}
         self._values: dict[tuple[Label, Kind], dict[Sym, Term]] = {}
         if model:
@@ -114,8 +116,8 @@ class Meaning:
             yield from (self.labelled(condition, label) for condition in own)
             yield from derivatives.tangency(self, label)
 
-    def is_parameter(self, symbol: Sym) -> bool:
-        return self.has_family and self.atlas.is_parameter(symbol)
+    def is_parameter(self, symbol: Term) -> bool:
+        return self.has_family and isinstance(symbol, Sym) and self.atlas.is_parameter(symbol)
 
     def assume(self, *conditions: Term) -> None:
         self.domain = distinct((*self.domain, *map(self.closed, conditions)))

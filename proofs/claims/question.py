@@ -10,6 +10,7 @@ from families.spelling import plain
 from proofs.claims.atlas import Kind, atlas_of
 from proofs.claims.conditions import closure, distinct, interior
 from proofs.claims.frames import Frame, Usage, frames, usage_of
+from proofs.claims.laws import laws_of
 from proofs.claims.meaning import Meaning
 from proofs.claims.premises import premises
 from proofs.claims.removable import continued
@@ -104,6 +105,7 @@ class Question:
     def meaning(self, frame: Frame) -> Meaning:
         meaning = Meaning(self.setting.model, frame, self.setting.units)
         meaning.assume(*self.premises)
+        meaning.laws = laws_of(op("list", *self.sides))
         return meaning
 
     def closed(self, frame: Frame, extra: Domain = (), nearby: bool = False) -> Closed:

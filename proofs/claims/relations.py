@@ -24,7 +24,8 @@ from symbolic.numeric.scalars import compare
 from symbolic.numeric.search import Probe
 from symbolic.numeric.tensors import entries
 from symbolic.phrases import phrase
-from symbolic.terms import INFINITY, ONE, ZERO, Op, Sym, Term, by_order, op
+from symbolic.shapes import shape
+from symbolic.terms import INFINITY, ZERO, Op, Sym, Term, by_order, op
 from symbolic.trees import calls, has_head, substitute, variables, without_guards
 
 
@@ -49,6 +50,8 @@ def goals(question: Question, relation: Relation, frame: Frame, extra: Domain) -
             needs = (*closed.needs, *(op("exists", series) for series in closed.convergent))
             closed = replace(closed, needs=needs, convergent=())
         return [_infinite(closed, HEADS[relation.sign])]
+    if relation.sign == "∝" and all(map(shape, closed.sides)):
+        return [_parallel(closed)]
     if relation.sign == "∝":
         readings = _running(question, closed)[0 if relation.likelihood else -1 :]
         return [_proportion(closed, *reading) for reading in readings]
@@ -141,8 +144,18 @@ def _running(question: Question, closed: Closed) -> list[tuple[list[Sym], bool]]
     return [(sorted(shared or free, key=by_order), len(free) == 1)]
 
 
+def _parallel(closed: Closed) -> Equation:
+    """Vectors or matrices A and B are proportional if (A·A) B = (A·B) A, and neither is zero."""
+    left, right = closed.sides
+    lengths = tuple(op("dot", side, side) for side in closed.sides)
+    crossed = op("mul", lengths[0], right), op("mul", op("dot", left, right), left)
+    return Proportion(replace(closed, sides=crossed), factors=tuple(map(without_guards, lengths)))
+
+
 def _proportion(closed: Closed, running: list[Sym], is_clear: bool) -> Equation:
     """A ∝ B in x, if A(x) B(x′) = A(x′) B(x) at all pairs of points."""
+    if not running:
+        raise Unsupported("nothing varies here, so ∝ says nothing")
     taken = op("list", *closed.sides, *closed.domain).free
     marks = (
         m for m in ("prime", "tilde", "bar") if not any(s.but(mark=m) in taken for s in running)
@@ -164,6 +177,6 @@ def _proportion(closed: Closed, running: list[Sym], is_clear: bool) -> Equation:
         needs=at_both(closed.needs),
         facts=at_both(closed.facts),
     )
-    shown = op("list", *running) if running[1:] else next(iter(running), ONE)
-    notes = (phrase("claim.proportional", variable=shown),) * bool(running)
+    shown = op("list", *running) if running[1:] else running[0]
+    notes = (phrase("claim.proportional", variable=shown),)
     return Proportion(crossed, notes, is_clear, (without_guards(left), without_guards(right)))

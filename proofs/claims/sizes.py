@@ -20,6 +20,7 @@ from symbolic.trees import calls, free_symbols, has_head, substitute, subterms
 FEW_NUMBERS = 100
 _MOST_ENTRIES = 100_000
 _LARGEST_ORDER = 100
+_INDEX = Sym("i")
 
 
 def _at_first_sizes(term: Term, domain: Domain) -> Term:
@@ -66,7 +67,7 @@ def has_point(domain: Domain) -> bool:
 
 
 def _has_uniform_point(domain: Domain) -> bool:
-    """Whether the kernel admits a multiple of 1 for each vector, and of I for each matrix."""
+    """Whether the kernel admits a constant or one-hot vector for each vector, and ±I for a matrix."""
     of_numbers = tuple(c for c in domain if not any(symbol.shape for symbol in c.free))
     numbers = witness(of_numbers, (s for s in free_symbols(*domain) if not s.shape))
     if numbers is None:
@@ -92,6 +93,7 @@ def _uniform(symbol: Sym) -> Iterator[Term]:
         case (length,):
             share = Fraction(1, _entries(symbol.shape))
             yield from (op("mul", c, op("ones", length)) for c in (0, 1, -1, share, share / 2))
+            yield op("each", op("delta", _INDEX, 1), _INDEX, 1, length)
         case (rows, columns) if rows is columns:
             yield from (op("mul", c, op("identity", rows)) for c in (1, -1))
         case (rows, columns):

@@ -10,12 +10,13 @@ from families.model import Member, blocks
 from proofs.claims import laws
 from proofs.claims.binding import unbound
 from proofs.claims.conditions import closure, guarded, loop_conditions
+from symbolic.conditions import Domain
 from symbolic.errors import Unsupported
 from symbolic.integration import weighted
 from symbolic.integration.regions import Region
 from symbolic.kernel.defined import conditions_of, is_infinite
 from symbolic.terms import ONE, ZERO, Op, Sym, Term, add, exp, op
-from symbolic.trees import calls, free_symbols, without_guards
+from symbolic.trees import calls, free_symbols, has_head, without_guards
 
 if TYPE_CHECKING:
     from proofs.claims.meaning import Meaning
@@ -59,14 +60,19 @@ def over_support(m: Meaning, body: Term, variable: Term) -> Term:
         members = [laws.member_of(m, law) for law in _laws_at(body, variable)]
         if len({laws.support_at(member, variable) for member in members}) > 1:
             return add(*(over_support(m, part, variable) for part in body.args))
-    law = weighed[0] if weighed else _reference(m, body, variable)
-    member = laws.member_of(m, law)
-    closed, where = laws.on_support(m, member, weighed[1] if weighed else body, variable)
-    if weighed is None:
-        inverse = exp(-laws.log_density_of(m, member, laws.sample_of(member)))
-        inside = m.kernel.assuming(*laws.support_at(member, laws.sample_of(member)))
-        closed = inside.assuming(*m.provisos.facts).simplify(closed * inverse)
-    return laws.mean(m, member, closed, where)
+    if weighed:
+        member = laws.member_of(m, weighed[0])
+        return laws.mean(m, member, *laws.on_support(m, member, weighed[1], variable))
+    member = laws.member_of(m, _reference(m, body, variable))
+    closed, where = laws.on_support(m, member, body, variable)
+    return laws.mean(m, member, _over_density(m, member, closed), where)
+
+
+def _over_density(m: Meaning, member: Member, closed: Term) -> Term:
+    sample = laws.sample_of(member)
+    inverse = exp(-laws.log_density_of(m, member, sample))
+    inside = m.kernel.assuming(*laws.support_at(member, sample), *m.provisos.facts)
+    return inside.simplify(closed * inverse)
 
 
 def _reference(m: Meaning, body: Term, variable: Term) -> Term:
@@ -81,29 +87,57 @@ def _reference(m: Meaning, body: Term, variable: Term) -> Term:
     return quantities.member(own[0].member)
 
 
-def _covers(m: Meaning, law: Term, variable: Sym, span: Term, discrete: bool) -> bool:
-    member = laws.member_of(m, law)
-    if len(blocks(laws.sample_of(member))) > 1 or _is_discrete(m, member) is not discrete:
+def _covers(m: Meaning, member: Member, total: Op, span: Domain) -> bool:
+    """Whether the range holds all of the support, and has the same kind of measure."""
+    sample = laws.sample_of(member)
+    if not isinstance(sample, Sym) or _is_discrete(m, member) is not (total.head == "sum"):
         return False
-    return m.kernel.assuming(*laws.support_at(member, variable)).holds(span)
+    inside = m.kernel.assuming(*laws.support_at(member, total.args[1]))
+    return not sample.shape and inside.holds(closure(op("and", *span)))
+
+
+def _whole_ends(head: str, *ends: Term) -> Domain:
+    return tuple(op("integer", end) for end in ends if head == "sum" and not is_infinite(end))
 
 
 def over_limits(m: Meaning, term: Op) -> Term | None:
     """A sum or an integral with limits: an expectation, or one that the table of integrals has."""
-    if term.head not in ("sum", "integral") or not isinstance(variable := term.args[1], Sym):
+    if term.head not in ("sum", "integral"):
         return None
-    body, discrete = term.args[0], term.head == "sum"
-    low, high = map(m.closed, term.args[2:])
-    span = closure(op("and", *loop_conditions(term.head, variable, low, high)))
-    weighed = _without_density(body, variable)
-    if weighed and _covers(m, weighed[0], variable, span, discrete):
+    body, variable, *limits = term.args
+    low, high = map(m.closed, limits)
+    span, weighed = (
+        loop_conditions(term.head, variable, low, high),
+        _without_density(body, variable),
+    )
+    if weighed and _covers(m, laws.member_of(m, weighed[0]), term, span):
+        m.need(*_whole_ends(term.head, low, high))
         return over_support(m, body, variable)
-    if discrete and not (is_infinite(low) or is_infinite(high)):
+    is_binomial = low is ZERO and bool(high.free) and has_head(body, "choose", "factorial")
+    if term.head == "sum" and not (is_infinite(low) or is_infinite(high) or is_binomial):
         return None
     closed = m.binder(term)
     with suppress(Unsupported):
         return _from_table(m, closed)
+    for law in () if m.local or m.is_parameter(variable) else m.laws:
+        with suppress(Unsupported):
+            if variable not in law.free and (found := _as_mean(m, law, term, span)):
+                return found
     return closed
+
+
+def _as_mean(m: Meaning, law: Term, total: Op, span: Domain) -> Term | None:
+    """A total over the law's support, in which its density is written out as a factor."""
+    (body, variable, *_), member = total.args, laws.member_of(m, law)
+    if not _covers(m, member, total, span):
+        return None
+    if not m.kernel.assuming(*span).holds(op("and", *laws.support_at(member, variable))):
+        return None
+    m.need(*_whole_ends(total.head, *map(m.closed, total.args[2:])))
+    closed, where = laws.on_support(m, member, body, variable)
+    ratio = _over_density(m, member, closed)
+    is_left = laws.sample_of(member) in op("list", *calls(ratio, "exp")).free
+    return None if is_left else laws.mean(m, member, ratio, where)
 
 
 def _from_table(m: Meaning, closed: Op) -> Term:
@@ -114,7 +148,7 @@ def _from_table(m: Meaning, closed: Op) -> Term:
     inside = m.kernel.assuming(*region.conditions)
     own = [c for c in conditions_of(body) if variable in c.free]
     ordered = [op("lt", *ends)] if len(ends) == 2 else []
-    whole = [op("integer", end) for end in ends if closed.head == "sum"]
+    whole = _whole_ends(closed.head, low, high)
     if any(variable in c.free for c in m.kernel.domain):
         raise Unsupported("the range is not as it is written")
     if not all(map(inside.holds, own)) or not all(map(m.kernel.holds, (*ordered, *whole))):

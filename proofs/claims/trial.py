@@ -11,9 +11,10 @@ from itertools import islice, permutations
 from families import quantities, roles
 from proofs.claims import laws
 from proofs.claims.atlas import atlas_of, label_of
-from proofs.claims.derivatives import as_actions, with_others_held
+from proofs.claims.derivatives import with_others_held
 from proofs.claims.frames import Frame
 from proofs.claims.goals import Equation
+from proofs.claims.hessians import as_actions
 from proofs.claims.instances import instances, is_abstract
 from proofs.claims.question import Question
 from proofs.claims.relations import Relation, goals
@@ -128,7 +129,7 @@ class Trial:
         for gap in dict.fromkeys(_divergences(self.question)):
             question = self.question.about(larger, smaller + gap)
             trial = Trial(question, Relation())
-            if trial.refutation(QUICK) is None and (goal := trial.proof()):
+            if (trial.is_vast or not trial.refutation(QUICK)) and (goal := trial.proof()):
                 return replace(goal, notes=(phrase("claim.gap", gap=gap),))
         return None
 

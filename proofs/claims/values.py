@@ -87,7 +87,7 @@ def pins_for(
             case _:
                 raise InputError(f"a value is given to a symbol, and `{name}` is none")
     values |= {vector: _assembled(vector, own) for vector, own in entries.items()}
-    values = dict(_for_members(model, values, labels))
+    values = dict(_for_members(model, values, labels, text))
     reached = set(op("list", text, *values.values()).free) | set(model.constants if model else ())
     kept = {s: v for s, v in values.items() if s in reached or _label(model, s) in labels}
     unused = tuple(dict.fromkeys(names[s] for s in values if s not in kept and s in names))
@@ -154,16 +154,22 @@ def _assembled(vector: Sym, entries: dict[int | None, Term]) -> Term:
 
 
 def _label(model: Model | None, symbol: Sym) -> Label | None:
-    is_coordinate = model and atlas_of(model).kind_of(symbol) and symbol.mark != STEP
-    return label_of(symbol) if is_coordinate else None
+    """Of a coordinate, or of a member's own value for a known parameter, as n₁ is."""
+    if model is None or symbol.mark == STEP:
+        return None
+    atlas = atlas_of(model)
+    is_own = symbol.member and unlabelled(symbol) in atlas.fixed
+    return label_of(symbol) if is_own or atlas.kind_of(symbol) else None
 
 
 def _for_members(
-    model: Model | None, values: dict[Sym, Term], labels: list[Label]
+    model: Model | None, values: dict[Sym, Term], labels: list[Label], text: Term
 ) -> Iterator[tuple[Sym, Term]]:
     """In a text with members alone, a bare σ = 1 speaks of each that has no value of its own."""
+    indexed = {unlabelled(s) for s in (*values, *text.free) if s.member and _label(model, s)}
     for symbol, value in values.items():
-        if labels and _label(model, symbol) == Label() and Label() not in labels:
+        is_bare = _label(model, symbol) == Label() or symbol in indexed - text.free
+        if is_bare and labels and Label() not in labels:
             own = (symbol.but(member=label.number, mark=label.mark) for label in labels)
             yield from ((each, value) for each in own if each not in values)
         else:

@@ -52,9 +52,11 @@ UNITS = (
     Unit("sign", constants.signs),
     Unit("log_base", constants.bases),
     Unit("constant_factor", constants.factors, ("log_base", "sign")),
-    Unit("parametrisation", parametrisation.reparametrisations),
+    Unit("parametrisation", parametrisation.reparametrisations, ("log_base",)),
     Unit("constant_offset", constants.offsets),
-    Unit("convention", convention.conventions, ("swapped_arguments", "wrong_coordinates")),
+    Unit(
+        "convention", convention.conventions, ("swapped_arguments", "wrong_coordinates", "log_base")
+    ),
     Unit("outside_domain", domain.undefined),
     Unit("one_term", terms.rescalings, ("log_base",)),
     Unit("sign", terms.flipped_signs, ("sign", *_WHOLE)),

@@ -5,57 +5,56 @@ from itertools import combinations
 
 from proofs.claims import laws
 from proofs.claims.atlas import label_of
-from proofs.diagnosis.case import Case, Repair
+from proofs.diagnosis.case import Case, Edit, Repair
 from proofs.diagnosis.places import outside_laws, places
 from symbolic.numeric.sampling import counters
 from symbolic.phrases import phrase
-from symbolic.terms import Op, Sym, Term, is_op, op
-from symbolic.trees import rewrite, substitute, subterms
+from symbolic.terms import Op, Sym, Term, op
+from symbolic.trees import free_symbols, rewrite, substitute, subterms
 
 
 def swaps(case: Case) -> Iterator[Repair]:
-    yield from _of_calls(case, case.formula)
+    (formula, put), *others = case.editable()
+    yield from _of_calls(formula, put)
     for pairs in _symbol_pairs(case):
         exchange: dict[Sym, Term] = {a: b for pair in pairs for a, b in (pair, pair[::-1])}
         message = phrase("hint.swapped_formula", first=pairs[0][0], second=pairs[0][1])
         sides = case.with_formula(outside_laws(case.formula, exchange))
         yield Repair(message if len(pairs) == 1 else phrase("hint.swapped_members"), sides)
-    yield from _of_calls(case, case.target)
+    for side, put in others:
+        yield from _of_calls(side, put)
     yield from _of_variables(case)
 
 
 def turned(call: Term) -> Term:
     """A divergence with its two arguments exchanged, and any other term as it is."""
-    if isinstance(call, Op) and call.head in ("kl", "cross_entropy", "bregman", "named"):
-        *rest, first, second = (None, *call.args)[-max(2, len(call.args)) :]
-        if first and second and (call.head == "bregman" or all(map(laws.is_law, (first, second)))):
-            return op(call.head, *call.args[: len(rest)], second, first)
+    match call:
+        case Op("kl" | "cross_entropy" | "bregman" | "named" as head, (*rest, first, second)):
+            if head == "bregman" or (laws.is_law(first) and laws.is_law(second)):
+                return op(head, *rest, second, first)
     return call
 
 
-def _of_calls(case: Case, side: Term) -> Iterator[Repair]:
-    for written, put in case.editable():
-        calls = [p for p in places(side) if turned(p.term) is not p.term] if written is side else []
-        for place in calls:
-            message = phrase("hint.swapped_call", call=place.term)
-            yield Repair(message, put(place.put(turned(place.term))))
-        if calls[1:]:
-            yield Repair(phrase("hint.swapped_members"), put(rewrite(side, turned)))
+def _of_calls(side: Term, put: Edit) -> Iterator[Repair]:
+    found = [place for place in places(side) if turned(place.term) is not place.term]
+    for place in found:
+        message = phrase("hint.swapped_call", call=place.term)
+        yield Repair(message, put(place.put(turned(place.term))))
+    if found[1:]:
+        yield Repair(phrase("hint.swapped_members"), put(rewrite(side, turned)))
 
 
 def member_pairs(case: Case) -> list[tuple[Sym, Sym]]:
     """Each symbol of the first member or law, with its counterpart of the second."""
-    whole = op("list", *case.sides)
-    found = [laws.keywords_of(part) for part in subterms(whole) if is_op(part, "law")]
+    found = list(map(laws.keywords_of, case.laws))
     if len(found) == 2 and found[0].keys() == found[1].keys():
-        owns = [list(map(_parameters, law.values())) for law in found]
-        slots = zip(owns[0], (owns[1][list(found[1]).index(key)] for key in found[0]), strict=True)
+        slots = ((_parameters(found[0][key]), _parameters(found[1][key])) for key in found[0])
         pairs = [pair for a, b in slots if len(a) == len(b) for pair in zip(a, b, strict=True)]
         return [(a, b) for a, b in dict.fromkeys(pairs) if a is not b and _are_alike(a, b)]
     labels = list(case.question.usage.kinds)
     if case.atlas is None or len(labels) != 2:
         return []
-    own = (s for s in sorted(whole.free, key=lambda s: s.order) if label_of(s) in labels)
+    own = (s for s in free_symbols(case.whole) if label_of(s) in labels)
     moved = (s for s in own if case.atlas.kind_of(s) or s.role == "p" or s.member)
     both = (tuple(s.but(member=label.number, mark=label.mark) for label in labels) for s in moved)
     return [(first, second) for first, second in dict.fromkeys(both)]
@@ -75,27 +74,23 @@ def _symbol_pairs(case: Case) -> Iterator[list[tuple[Sym, Sym]]]:
     """The members as wholes, and then two parameters of one, such as a and b of a beta."""
     if pairs := member_pairs(case):
         yield pairs
-    groups = list(parameter_groups(case).values())
-    for first, second in combinations(groups, 2):
+    for first, second in combinations(parameter_groups(case), 2):
         if len(first) == len(second) and all(map(_are_alike, first, second)):
             yield list(zip(first, second, strict=True))
 
 
-def parameter_groups(case: Case) -> dict[object, list[Sym]]:
+def parameter_groups(case: Case) -> list[list[Sym]]:
     """The ordinary parameters, those of one keyword together."""
     groups: dict[object, list[Sym]] = {}
-    whole = op("list", *case.sides)
-    for law in (part for part in subterms(whole) if is_op(part, "law")):
+    for law in case.laws:
         for keyword, value in laws.keywords_of(law).items():
             for place, symbol in enumerate(_parameters(value)):
-                groups.setdefault(
-                    (str(laws.as_written(law).model.name), keyword, place), []
-                ).append(symbol)
+                groups.setdefault((laws.as_written(law).model, keyword, place), []).append(symbol)
     if atlas := case.atlas:
         for symbol in atlas.symbols["ordinary"]:
             labels = case.question.usage.kinds
             groups[symbol] = [symbol.but(member=label.number, mark=label.mark) for label in labels]
-    return {key: list(dict.fromkeys(own)) for key, own in groups.items() if own}
+    return [list(dict.fromkeys(own)) for own in groups.values() if own]
 
 
 def _of_variables(case: Case) -> Iterator[Repair]:

@@ -7,7 +7,7 @@ from families.model import assigned
 from proofs.claims import laws
 from proofs.diagnosis.case import Case, Repair
 from symbolic.phrases import phrase
-from symbolic.terms import ONE, Op, Sym, Term, is_op, log, mul, op
+from symbolic.terms import ONE, Op, Sym, Term, is_op, log, mul
 from symbolic.trees import has_head, substitute, subterms
 
 
@@ -34,12 +34,10 @@ def _carrier(case: Case, law: Term, point: Term) -> Term | None:
 
 def _omitted(case: Case) -> Iterator[tuple[Term, bool]]:
     """h or log h at a density's point, and E[log h] beside an entropy."""
-    whole = op("list", *case.sides)
-    for part in subterms(whole):
+    for part in subterms(case.whole):
         match part:
             case Op("density", (law, point)) if carrier := _carrier(case, law, point):
                 yield from ((log(carrier), False), (carrier, True))
-        match part:
             case Op("entropy" | "cross_entropy", (under, *others)):
                 yield from _mean_log(case, others[0] if others else under, under)
             case Op("expectation", (body, under)) if has_head(body, "density"):

@@ -23,16 +23,16 @@ from proofs.claims.relations import Relation
 from proofs.claims.trial import QUICK, Refutation, Trial
 from proofs.claims.verdicts import HEADS, Hint
 from symbolic.budget import budget, seconds_left, spend
-from symbolic.conditions import FALSE, Domain, negation
+from symbolic.conditions import FALSE, Domain, conjuncts, negation
 from symbolic.errors import InputError, OutOfBudget, Unsupported
 from symbolic.kernel import Context, context
-from symbolic.numeric.sampling import variables
+from symbolic.numeric.sampling import Sampler
 from symbolic.numeric.search import Probe
 from symbolic.numeric.tensors import entries
 from symbolic.phrases import Phrase
-from symbolic.terms import ZERO, Op, Term, op
+from symbolic.terms import ZERO, Op, Sym, Term, op
 from symbolic.textbook import textbook
-from symbolic.trees import substitute, subterms, without_guards
+from symbolic.trees import calls, substitute, subterms, variables, without_guards
 
 Edit = Callable[[Term], tuple[Term, Term]]
 
@@ -59,8 +59,10 @@ class Case:
 
     def __init__(self, question: Question, relation: Relation, refutation: Refutation) -> None:
         self.question, self.relation, self.refutation = question, relation, refutation
-        self.sides = question.sides
+        self.sides, self.whole = question.sides, op("list", *question.sides)
+        self.laws = calls(self.whole, "law")
         self.is_rounded = isinstance(refutation.goal, Rounding)
+        self.is_equation = relation.sign in ("=", "≈")
         self.is_plain = relation.sign == "=" and type(refutation.goal) is Equation
         self.place = int(_written_out(self.sides[1]) >= _written_out(self.sides[0]))
         if isinstance(refutation.goal, Rounding):
@@ -127,11 +129,24 @@ class Case:
     def probe(self) -> Probe:
         return self.probe_where()
 
+    @cached_property
+    def _symbols(self) -> frozenset[Sym]:
+        thetas = (self._pinned.put(self._meaning.theta(k)) for k in self.refutation.frame.kinds)
+        return variables(op("list", *self.refutation.goal.closed.sides, *thetas))
+
     def probe_where(self, *conditions: Term) -> Probe:
-        goal, labels = self.refutation.goal, self.refutation.frame.kinds
-        thetas = (self._pinned.put(self._meaning.theta(label)) for label in labels)
-        symbols = variables(op("list", *goal.closed.sides, *thetas))
-        return Probe((*goal.searched, *map(self.numeric, conditions)), symbols)
+        domain = (*self.refutation.goal.searched, *map(self.numeric, conditions))
+        return Probe(domain, self._symbols)
+
+    def is_possible(self, conditions: Domain) -> bool:
+        """Whether a short search finds a point of the domain that meets the conditions."""
+        if any(self.kernel.holds(negation(self.exact(c)) or FALSE) for c in conditions):
+            return False
+        also = tuple(conjuncts(map(self.numeric, conditions)))
+        sampler = Sampler(
+            self.refutation.goal.searched, self._symbols | variables(op("and", *also))
+        )
+        return any(sampler.draw(turn, also, repairs=3) is not None for turn in (0, 3))
 
     def values(self, closed: Term) -> list[float] | None:
         """All the entries at all the probe's points."""
@@ -151,10 +166,10 @@ class Case:
         return float(best) if is_same else None
 
     def _is_plausible(self, repair: Repair) -> bool:
-        if any(self.kernel.holds(negation(self.exact(c)) or FALSE) for c in repair.where):
-            return False
         if not self.is_plain:
             return Trial(self._about(repair), self.relation).refutation(QUICK) is None
+        if repair.where and not self.is_possible(repair.where):
+            return False
         probe = self.probe_where(*repair.where) if repair.where else self.probe
         return bool(probe.values(ZERO)) and not probe.differ(*map(self.numeric, repair.sides))
 
@@ -182,7 +197,7 @@ class Case:
 
     @cached_property
     def _written(self) -> frozenset[Term]:
-        return frozenset(subterms(op("list", *self.sides)))
+        return frozenset(subterms(self.whole))
 
     def tidied(self, term: Term) -> Term:
         """With the small parts that are new in textbook form, and the rest as the user wrote it."""

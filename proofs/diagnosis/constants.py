@@ -1,23 +1,18 @@
 """sign, log_base, constant_factor and constant_offset: the whole formula is off by a constant."""
 
 from collections.abc import Iterator
+from functools import partial
 from math import log as natural_log
 
 from proofs.claims import laws
 from proofs.claims.binding import has_quantity
-from proofs.diagnosis.case import (
-    Case,
-    Repair,
-    are_equal,
-    as_fraction,
-    common_ratio,
-)  # fmt: skip
+from proofs.diagnosis.case import Case, Repair, are_equal, as_fraction, common_ratio
 from proofs.diagnosis.places import negated, scaled
-from symbolic.numeric.sampling import counters, variables
+from symbolic.numeric.sampling import counters
 from symbolic.phrases import phrase
 from symbolic.shapes import shape
-from symbolic.terms import ONE, ZERO, Num, Op, Sym, Term, add, is_op, log, op, parts
-from symbolic.trees import has_head, rewrite, substitute, subterms, without_guards
+from symbolic.terms import ONE, ZERO, Num, Op, Sym, Term, add, by_order, log, op, parts
+from symbolic.trees import calls, has_head, replaced, rewrite, substitute, variables, without_guards
 
 _BASES = (2, 10)
 _LONGEST = 24
@@ -35,27 +30,23 @@ def _ratio(case: Case) -> float | None:
 
 
 def signs(case: Case) -> Iterator[Repair]:
-    if case.relation.sign in "=≈":
+    if case.is_equation:
         yield Repair(phrase("hint.sign"), case.with_formula(negated(case.formula)))
 
 
 def bases(case: Case) -> Iterator[Repair]:
     ratio = _ratio(case)
-    for base in _BASES if case.relation.sign in "=≈" else ():
+    for base in _BASES if case.is_equation else ():
         message = phrase("hint.log_base", factor=log(base))
-        natural = rewrite(case.formula, lambda t, base=base: _undivided(t, log(base)))  # type: ignore[misc]
+        natural = rewrite(case.formula, partial(_undivided, divisor=log(base)))
         yield Repair(message, case.with_formula(natural))
         if case.is_rounded or (ratio and are_equal(ratio, 1 / natural_log(base))):
             yield Repair(message, case.with_formula(op("div", case.formula, log(base))))
         if case.is_rounded or (ratio and are_equal(ratio, natural_log(base))):
             yield Repair(message, case.with_formula(op("mul", log(base), case.formula)))
         if case.question.setting.units == "bits" and base == 2:
-            each = rewrite(natural, lambda t: t / log(2) if t in _logs(case) else t)
+            each = replaced(natural, {call: call / log(2) for call in calls(natural, "log")})
             yield Repair(message, case.with_formula(each))
-
-
-def _logs(case: Case) -> set[Term]:
-    return {t for t in subterms(case.formula) if is_op(t, "log")}
 
 
 def _undivided(term: Term, divisor: Term) -> Term:
@@ -67,8 +58,7 @@ def _undivided(term: Term, divisor: Term) -> Term:
 
 def _constants(case: Case) -> frozenset[Sym]:
     """Sizes and known parameters, on which a constant may depend."""
-    written = (part for part in subterms(op("list", *case.sides)) if is_op(part, "law"))
-    fixed = (v for law in written for v in laws.as_written(law).constants.values())
+    fixed = (v for law in case.laws for v in laws.as_written(law).constants.values())
     own = (*counters(*_compared(case)), *(case.model.constants if case.model else ()))
     return frozenset({*own, *op("list", *fixed).free})
 
@@ -97,20 +87,19 @@ def _exact_constant(case: Case, term: Term, number: float | None) -> Term | None
 
 def factors(case: Case) -> Iterator[Repair]:
     target, formula = _compared(case)
-    if case.relation.sign in "=≈" and not case.is_rounded:
+    if case.is_equation and not case.is_rounded:
         ratio = _ratio(case)
         if ratio is None and not _is_same_at_each_size(case, op("div", target, formula)):
             return
         factor = _exact_constant(case, op("div", target, formula), ratio)
-        if factor not in (None, ZERO, ONE):
-            assert factor is not None
+        if factor is not None and factor not in (ZERO, ONE):
             message = phrase("hint.constant_factor", factor=factor)
             yield Repair(message, case.with_formula(scaled(case.formula, factor)))
 
 
 def _is_same_at_each_size(case: Case, term: Term) -> bool:
     """Whether the term stays the same while all but the constants change."""
-    own = sorted(term.free & _constants(case), key=lambda symbol: symbol.order)
+    own = sorted(term.free & _constants(case), key=by_order)
     point = case.refutation.found.point
     if not own or shape(term) or not all(symbol in point for symbol in own):
         return False
@@ -127,7 +116,7 @@ def offset_of(case: Case, target: Term, formula: Term) -> Term | None:
 
 
 def offsets(case: Case) -> Iterator[Repair]:
-    if case.relation.sign in "=≈" and _may_be_offset(case) and not case.is_rounded:
+    if case.is_equation and _may_be_offset(case) and not case.is_rounded:
         offset = offset_of(case, *_compared(case))
         if offset is not None and offset is not ZERO:
             message = phrase("hint.constant_offset", offset=offset)

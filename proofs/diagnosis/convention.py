@@ -17,9 +17,10 @@ from symbolic.errors import Unsupported
 from symbolic.phrases import Phrase, phrase
 from symbolic.terms import ZERO, Op, Sym, Term, add, exp, is_op, op, parts
 from symbolic.textbook import textbook
-from symbolic.trees import has_head, subterms
+from symbolic.trees import calls, has_head, replaced
 
 _MOST_LISTED, _MOST_TRIED = 4096, 130
+_UNCHANGED = ("fisher", "law", "bregman")
 
 
 @dataclass(frozen=True)
@@ -69,29 +70,30 @@ class Convention:
     def _excess(self, theta: Term) -> Term:
         return add(*(c.move / c.scale * part for c, part in self._pairs(theta)), self.constant)
 
-    def translated(self, term: Term) -> Term:
-        """What the term says in this convention, in the family's own."""
-        model, atlas = self.model, atlas_of(self.model)
-        match term:
-            case Sym(role="theta" | "eta" as role) if not term.mark:
-                own = atlas.labelled(getattr(model, role), label_of(term))
-                whole = self.theta(own) if role == "theta" else self.mean(own)
-                return assigned(own, whole)[term]
-            case Op("apply", (Sym(role=role), order, point)):
-                return self._call(term, role, str(order), point)
-            case Op("grad" | "member_at" | "fisher" | "law" | "bregman"):
-                return term
-            case Op(head, arguments) if term.free:
-                return Op(head, tuple(map(self.translated, arguments)))
-        return term
+    def translated(self, sides: Term) -> tuple[Term, ...]:
+        """What a list of sides says in this convention, in the family's own."""
+        values: dict[Term, Term] = {call: call for call in calls(sides, *_UNCHANGED)}
+        for symbol in sides.free:
+            if symbol.role in ("theta", "eta") and not symbol.mark and symbol not in values:
+                own = atlas_of(self.model).labelled(
+                    getattr(self.model, symbol.role), label_of(symbol)
+                )
+                values |= assigned(
+                    own, self.theta(own) if symbol.role == "theta" else self.mean(own)
+                )
+        for call in calls(sides, "apply"):
+            values[call] = self._call(call)
+        return parts(replaced(sides, values), "list")
 
-    def _call(self, call: Term, role: str, order: str, point: Term) -> Term:
+    def _call(self, call: Op) -> Term:
+        function, order, point = call.args
+        assert isinstance(function, Sym)
         model, first = self.model, parts(point, "list")[0]
         label = label_of(first) if isinstance(first, Sym) else None
         theta, eta = (
             atlas_of(model).labelled(p, label) if label else p for p in (model.theta, model.eta)
         )
-        match role, order:
+        match function.role, str(order):
             case "t", "0":
                 return self.mean(call)
             case "F", "0" if point is theta:
@@ -132,32 +134,33 @@ def _total(part: Term, like: Sym) -> Term:
 def _conventions(model: Model) -> Iterator[Convention]:
     """The nearest first. A matrix is only ever scaled."""
     options = [
-        [c for c in _CHANGES if not ((len(b.shape) == 2 and c.shift) or (b.shape and c.move))]
+        [
+            k
+            for k, c in enumerate(_CHANGES)
+            if not ((b.shape[1:] and c.shift) or (b.shape and c.move))
+        ]
         for b in blocks(model.theta)
     ]
-    many = islice(product(*options), _MOST_LISTED)
-    ranked = sorted(many, key=lambda changes: sum(map(_CHANGES.index, changes)))
     can_turn = len(options) == 2 and not any(block.shape for block in blocks(model.theta))
-    for changes in ranked:
+    for ranks in sorted(islice(product(*options), _MOST_LISTED), key=sum):
+        changes = tuple(_CHANGES[rank] for rank in ranks)
         yield from (Convention(model, changes, turn) for turn in (False, True)[: 1 + can_turn])
 
 
 def conventions(case: Case) -> Iterator[Repair]:
-    model, whole = case.model, op("list", *case.sides)
+    model, whole = case.model, case.whole
     used = {symbol.role for symbol in whole.free}
     if not model or model.is_abstract or model.statistic is None or not case.is_plain:
         return
     if not used & {"theta", "eta", "t"} or has_head(whole, "grad", "member_at"):
         return
-    calls = (part for part in subterms(whole) if isinstance(part, Op) and part.head == "apply")
-    has_function = any(
-        c.args[0] in (roles.LOG_NORMALIZER, roles.CONJUGATE) and c.args[1] is ZERO for c in calls
-    )
+    functions = (call.args[0] for call in calls(whole, "apply") if call.args[1] is ZERO)
+    has_function = not {roles.LOG_NORMALIZER, roles.CONJUGATE}.isdisjoint(functions)
     for convention in islice(_conventions(model), _MOST_TRIED):
-        sides = tuple(map(convention.translated, case.sides))
+        sides = convention.translated(whole)
         if not case.probe.differ(*map(case.numeric, sides)):
             yield Repair(convention.message(), sides, rough=True)
         elif has_function and (gap := offset_of(case, *map(case.numeric, sides))):
             for constant in (-gap, gap):
                 moved = replace(convention, constant=constant)
-                yield Repair(moved.message(), tuple(map(moved.translated, case.sides)), rough=True)
+                yield Repair(moved.message(), moved.translated(whole), rough=True)

@@ -25,12 +25,11 @@ def exchanges(case: Case) -> Iterator[Repair]:
         for message, mended in _of_side(case.model, side):
             yield Repair(message, put(mended))
     # With a second slip no repair is proved, but this one is still worth naming.
-    failed = case.refutation.found.left, case.refutation.found.right
-    for call in subterms(op("list", *case.sides)):
-        role, points = points_of(call)
-        is_undefined = any(isinstance(side, Undefined) for side in failed)
+    if Undefined not in (type(case.refutation.found.left), type(case.refutation.found.right)):
+        return
+    for role, points in map(points_of, subterms(case.whole)):
         is_other = any(_is_in(point, _OTHER[TAKES[role]].role) for point in points)
-        if is_undefined and (is_other or (role == "F*" and _look_like_theta(case.model, points))):
+        if is_other or (role == "F*" and _look_like_theta(case.model, points)):
             yield Repair(phrase(f"hint.takes_{TAKES[role]}"))
 
 
@@ -44,6 +43,10 @@ def _exchanged(term: Term, role: str) -> Term:
     other = _OTHER[role]
     own = (symbol for symbol in term.free if symbol.role == role)
     return substitute(term, {s: s.but(name=other.name, role=other.role) for s in own})
+
+
+def _misplaced(role: str) -> Phrase:
+    return phrase("hint.coordinates", wrong=_OTHER[_OTHER[role].role], right=_OTHER[role])
 
 
 def _is_in(point: Term, role: str) -> bool:
@@ -75,9 +78,7 @@ def _of_side(model: Model, side: Term) -> Iterator[tuple[Phrase, Term]]:
             other = _PARTNER[function]
             message = phrase("hint.other_function", wrong=function, right=other)
             yield message, place.put(op(place.term.head, other, *place.term.args[1:]))
-    for role, other in _OTHER.items():
-        message = phrase("hint.coordinates", wrong=_OTHER[other.role], right=other)
-        yield message, _exchanged(side, role)
+    yield from ((_misplaced(role), _exchanged(side, role)) for role in _OTHER)
     both = {s: _exchanged(s, s.role) for s in side.free if s.role in _OTHER}
     yield (
         phrase("hint.swapped_formula", first=roles.THETA, second=roles.ETA),
@@ -105,8 +106,8 @@ def _in_one_place(model: Model, term: Term) -> Iterator[tuple[Phrase, Term]]:
                     "hint.coordinates", wrong=variables[0] if variables else law, right=natural
                 )
                 yield message, quantities.fisher(law, natural)
-            for role in {symbol.role for v in variables for symbol in v.free} & set(_OTHER):
-                message = phrase(
-                    "hint.coordinates", wrong=_OTHER[_OTHER[role].role], right=_OTHER[role]
+            for role in _OTHER:
+                yield (
+                    _misplaced(role),
+                    quantities.fisher(law, *(_exchanged(v, role) for v in variables)),
                 )
-                yield message, quantities.fisher(law, *(_exchanged(v, role) for v in variables))

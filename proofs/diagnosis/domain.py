@@ -3,18 +3,27 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
+from proofs.claims.binding import unbound
 from proofs.diagnosis.arguments import member_pairs, parameter_groups
 from proofs.diagnosis.case import Case, Repair, are_equal
 from symbolic.budget import budget, seconds_left
 from symbolic.conditions import Domain
-from symbolic.errors import OutOfBudget, Unsupported
+from symbolic.errors import Undecided
 from symbolic.kernel.defined import conditions_of
 from symbolic.numeric.enclosure import Undefined
 from symbolic.numeric.sampling import counters
 from symbolic.phrases import phrase
 from symbolic.terms import ONE, ZERO, Op, Sym, Term, as_integer, is_op, op
 from symbolic.textbook import textbook_conditions
-from symbolic.trees import free_symbols, has_head, rewrite, substitute, subterms, without_guards
+from symbolic.trees import (
+    calls,
+    free_symbols,
+    has_head,
+    rewrite,
+    substitute,
+    subterms,
+    without_guards,
+)
 
 _MOST_SYMBOLS = 6
 
@@ -27,28 +36,19 @@ def _where(case: Case, conditions: Domain) -> Repair:
 
 def undefined(case: Case) -> Iterator[Repair]:
     found = case.refutation.found
-    failure = next(
-        (side for side in (found.left, found.right) if isinstance(side, Undefined)), None
-    )
-    if failure is None:
+    failures = [side for side in (found.left, found.right) if isinstance(side, Undefined)]
+    if not failures:
         if case.finite and float in (type(found.left), type(found.right)):
             yield _where(case, textbook_conditions(case.finite, case.kernel.domain))
         return
     if wanted := _open_conditions(case):
         yield _where(case, wanted)
     yield Repair(phrase("hint.absolute"), tuple(rewrite(side, _absolute) for side in case.sides))
-    own = (p for p in subterms(op("list", *case.sides)) if is_op(p, "apply", "bregman"))
-    calls = (call for call in own if failure.term in subterms(case.numeric(call)))
-    term = (
-        next(calls, without_guards(failure.term))
-        if is_op(failure.term, "guarded")
-        else failure.term
-    )
-    yield Repair(
-        phrase(
-            "hint.undefined", term=without_guards(term), condition=without_guards(failure.condition)
-        )
-    )
+    term, condition = failures[0].term, without_guards(failures[0].condition)
+    if is_op(term, "guarded"):
+        written = calls(case.whole, "apply", "bregman")
+        term = next((call for call in written if term in subterms(case.numeric(call))), term)
+    yield Repair(phrase("hint.undefined", term=without_guards(term), condition=condition))
 
 
 def _absolute(term: Term) -> Term:
@@ -60,15 +60,13 @@ def _absolute(term: Term) -> Term:
 
 def _open_conditions(case: Case) -> Domain:
     """What the text needs in order to be defined, and the domain doesn't give."""
-    with suppress(OutOfBudget, Unsupported), budget(seconds_left() / 4):
-        return _unproved(case)
+    written = (c for c in conditions_of(case.whole) if c.free <= unbound(case.whole))
+    with suppress(Undecided), budget(seconds_left() / 4):
+        stated = (c for c in written if not has_head(c, "exists"))
+        open_ = tuple(c for c in stated if not case.kernel.holds(case.exact(c)))
+        if open_ and case.is_possible(open_):
+            return textbook_conditions(open_, case.kernel.domain)
     return ()
-
-
-def _unproved(case: Case) -> Domain:
-    written = (c for c in conditions_of(op("list", *case.sides)) if not has_head(c, "exists"))
-    open_ = tuple(c for c in written if not case.kernel.holds(case.exact(c)))
-    return textbook_conditions(open_, case.kernel.domain) if open_ else ()
 
 
 def _signed(case: Case) -> list[Sym]:
@@ -86,14 +84,13 @@ def parts(case: Case) -> Iterator[Repair]:
     for first, second in member_pairs(case):
         if first.role != "p" and _agree_with(case, first, second):
             yield _where(case, (op("eq", first, second),))
-    for own in parameter_groups(case).values():
+    for own in parameter_groups(case):
         shared = own[0].but(member=0)
         if shared in own and any(s.member for s in own) and shared in case.formula.free:
             yield _where(
                 case, tuple(op("eq", symbol, shared) for symbol in own if symbol is not shared)
             )
-    whole = op("list", *case.sides)
-    turning = [p.args[0] for p in subterms(whole) if isinstance(p, Op) and p.head == "abs"]
+    turning = [call.args[0] for call in calls(case.whole, "abs")]
     signed = _signed(case) if _may_turn(case) else []
     for term in dict.fromkeys((*turning, *signed)):
         for relation in ("ge", "le", "gt", "lt"):
@@ -104,10 +101,8 @@ def parts(case: Case) -> Iterator[Repair]:
 
 def _may_turn(case: Case) -> bool:
     """Whether the sides have a branch. Analytic ones that agree on a half-line agree throughout."""
-    closed = op("list", *case.sides)
-    powers = (p for p in subterms(closed) if isinstance(p, Op) and p.head == "pow")
-    is_branched = has_head(closed, "abs", "sqrt", "asin", "acos", "atan")
-    return is_branched or any(as_integer(power.args[1]) is None for power in powers)
+    is_branched = has_head(case.whole, "abs", "sqrt", "asin", "acos", "atan")
+    return is_branched or any(as_integer(p.args[1]) is None for p in calls(case.whole, "pow"))
 
 
 def _agree_with(case: Case, symbol: Sym, value: Term) -> bool:
@@ -121,7 +116,7 @@ def _agree_with(case: Case, symbol: Sym, value: Term) -> bool:
 
 def special_values(case: Case) -> Iterator[Repair]:
     """Where a mean is zero or a scale is one, as in a formula for the standard case."""
-    symbols = [s for own in parameter_groups(case).values() for s in own if not s.shape]
+    symbols = [s for own in parameter_groups(case) for s in own if not s.shape]
     for symbol in symbols if case.is_plain and symbols[1:] else ():
         for value in (ZERO, ONE):
             if symbol not in case.formula.free and _agree_with(case, symbol, value):

@@ -12,7 +12,7 @@ from symbolic.kernel.calculus import derivative
 from symbolic.phrases import phrase
 from symbolic.shapes import shape
 from symbolic.terms import ONE, Op, Sym, Term, exp, is_op, log, op, parts, sqrt
-from symbolic.trees import free_symbols, subterms
+from symbolic.trees import calls, free_symbols, replaced, subterms
 
 Map = Callable[[Term], Term]
 
@@ -57,7 +57,8 @@ def _maps(symbol: Sym) -> tuple[Map, ...]:
 def reparametrisations(case: Case) -> Iterator[Repair]:
     if case.is_rounded:
         return
-    groups = list(parameter_groups(case).values())
+    groups = parameter_groups(case)
+    yield from _unwrapped(case, groups)
     for values in _changes(case, groups):
         old, new = next(iter(values.items()))
         message = phrase("hint.parametrisation", old=old, new=new)
@@ -68,6 +69,17 @@ def reparametrisations(case: Case) -> Iterator[Repair]:
             yield Repair(message, case.with_formula(formula), rough=True)
     yield from _natural_information(case)
     yield from _foreign_symbols(case, groups)
+
+
+def _unwrapped(case: Case, groups: list[list[Sym]]) -> Iterator[Repair]:
+    """σ² written wherever σ belongs. No inverse is put in, which √μ of a real μ wouldn't have."""
+    written = set(subterms(case.formula))
+    for own, change in product(groups, _OF_NUMBERS[:3]):
+        values = {change(symbol): symbol for symbol in own if change(symbol) in written}
+        if values and replaced(case.formula, dict.fromkeys(values, ONE)).free.isdisjoint(own):
+            old, new = next(iter(values.items()))
+            message = phrase("hint.parametrisation", old=old, new=new)
+            yield Repair(message, case.with_formula(replaced(case.formula, values)))
 
 
 def _pulled_back(case: Case, formula: Term, values: dict[Sym, Term]) -> Term | None:
@@ -119,7 +131,7 @@ def _changes(case: Case, groups: list[list[Sym]]) -> Iterator[dict[Sym, Term]]:
 
 def _in_slots(case: Case) -> Iterator[dict[Sym, Term]]:
     """A formula for the slot itself, where the slot holds more than the symbol."""
-    for law in (part for part in subterms(case.target) if is_op(part, "law")):
+    for law in calls(case.target, "law"):
         for value in laws.keywords_of(law).values():
             own = (s for s in free_symbols(value) if s is not value and s.shape == shape(value))
             yield from ({symbol: value} for symbol in own)
@@ -128,7 +140,7 @@ def _in_slots(case: Case) -> Iterator[dict[Sym, Term]]:
 def _foreign_symbols(case: Case, groups: list[list[Sym]]) -> Iterator[Repair]:
     """v where the family has σ: a letter that the family doesn't know is a free variable."""
     known = case.target.free.union(*groups, case.model.constants if case.model else ())
-    foreign = sorted((s for s in case.formula.free - known if not s.role), key=lambda s: s.order)
+    foreign = [s for s in free_symbols(case.formula) if not s.role and s not in known]
     if len({symbol.name.partition("_")[0] for symbol in foreign}) != 1:
         return
     for own in groups:

@@ -30,7 +30,7 @@ from symbolic.terms import (
     op,
     parts,
 )
-from symbolic.trees import has_head, rewrite
+from symbolic.trees import has_head, replaced
 
 _CONFUSED = {
     "digamma": ("trigamma", "loggamma", "log"),
@@ -133,7 +133,7 @@ def edits(case: Case) -> Iterator[Repair]:
 
 def _throughout(case: Case, wrong: Term, right: Term) -> Repair:
     """A slip that was copied from one place to the others."""
-    formula = rewrite(case.formula, lambda term: right if term is wrong else term)
+    formula = replaced(case.formula, {wrong: right})
     return Repair(phrase("hint.one_term", wrong=wrong, right=right), case.with_formula(formula))
 
 

@@ -43,6 +43,12 @@ def test_shared_value(case, setting):
         ("p(2)", "poisson", {"rate": 3}, stats.poisson(3).pmf(2)),
         ("KL(p || q)", "bernoulli", {"p": 0.2, "q": 0.6}, stats.entropy([0.2, 0.8], [0.6, 0.4])),
         (KL, "normal", {"mu_1": 0, "mu_2": 1, "sigma": 2}, 1 / 8),
+        (
+            KL,
+            "binomial",
+            {"n_1": 3, "n_2": 5, "prob": 0.5},
+            stats.entropy(*(stats.binom(n, 0.5).pmf(range(6)) for n in (3, 5))),
+        ),
         ("H(normal(mean=m, sd=1))", "", {}, stats.norm().entropy()),
         (
             "H(multivariate_normal(mean=m, cov=S))",
@@ -132,6 +138,8 @@ def test_a_one_hot_target_in_symbols(setting):
         ("F(theta)", "bernoulli", {"theta": (1, 2)}, "is a number"),
         ("F(theta)", "bernoulli", {"theta": math.nan}, "finite number"),
         ("log(x)", "", {"x": -1}, "undefined at x = −1: it needs x > 0"),
+        ("eta*log(y)", "bernoulli", {"eta": 0, "y": -1}, "needs y > 0"),
+        ("sqrt(-eta)", "bernoulli", {"eta": 0}, "needs −η ≥ 0"),
         ("a + b", "", {"a": "b", "b": "a + 1"}, "circle"),
         ("1 = 1", "", {}, "use `check`"),
     ],

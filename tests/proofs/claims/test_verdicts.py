@@ -143,6 +143,7 @@ def test_a_removable_singularity_counts_against_the_users_text_alone(setting):
         ("multivariate_normal", "det(Sigma) = tr(Sigma)", ["d = 1"], True),
         ("dirichlet", "H(p) = -loggamma(K)", ["alpha = 1"], True),
         ("generic", "KL(p_1||p_2) = 0", ["theta_1 = theta_2"], True),
+        ("binomial", "n_1 + 0*H(p_1) = 5", ["n = 5"], False),
         ("", "grad(x*y, x) = 2*x", ["y = x"], False),
         ("", "x = 1", ["x = 1", "x = 2"], False),
         ("", "x = -1", ["x = -1", "x > 0"], False),
