@@ -31,8 +31,8 @@ from symbolic.kernel import context
 from symbolic.numeric.search import Counterexample, counterexample
 from symbolic.printing import render
 from symbolic.shapes import shape
-from symbolic.terms import HALF, ONE, Num, Op, Sym, Term, add, exp, is_op, log, mul, op, sqrt
-from symbolic.trees import free_symbols, has_head, rewrite, substitute, subterms
+from symbolic.terms import HALF, ONE, Num, Op, Sym, Term, add, exp, log, mul, op, sqrt
+from symbolic.trees import free_symbols, has_head, replaced, substitute, subterms
 
 _POINTS = 3
 
@@ -89,7 +89,7 @@ def _somewhere(term: Term, rng: Random, rule: Callable[[Term], Term | None]) -> 
     if not options:
         return term
     old, new = rng.choice(options)
-    return rewrite(term, lambda node: new if node is old else node)
+    return replaced(term, {old: new})
 
 
 def _rewritten(fact: Fact, term: Term, rng: Random) -> Term:
@@ -176,13 +176,11 @@ def _off_domain(fact: Fact, rng: Random) -> Term:
     if len(seconds) > 1:
         second = rng.choice(seconds)
         return substitute(fact.right, {second: second.but(member=1)})
-    return _somewhere(
-        fact.right, rng, lambda t: log(-t.args[0]) if _is_log(t) and isinstance(t, Op) else None
-    )
+    return _somewhere(fact.right, rng, _log_of_negative)
 
 
-def _is_log(term: Term) -> bool:
-    return is_op(term, "log") and bool(term.free)
+def _log_of_negative(term: Term) -> Term | None:
+    return log(-term.args[0]) if isinstance(term, Op) and term.head == "log" and term.free else None
 
 
 MISTAKES: dict[str, Callable[[Fact, Random], Term]] = {

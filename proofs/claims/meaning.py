@@ -52,10 +52,6 @@ _BINDING = (QUANTITIES | BINDERS) - {"apply", "bregman", "grad"}
 """Heads whose closed forms bind a variable, their own or a law's sample."""
 
 
-def _is_plain(term: Term) -> bool:
-    return not (has_quantity(term) or has_head(term, "integral", "infinity", "choose", "factorial"))
-
-
 @dataclass
 class Provisos:
     """What closed forms rest on, beside their guards.
@@ -83,8 +79,9 @@ class Meaning:
         self.domain: Domain = ()
         self.local: Domain = ()
         """The ranges of the bound variables around the term at hand."""
+        self.closes_totals = False
+        """Whether finite sums go to the table too, and totals are tried as means under `laws`."""
         self.laws: tuple[Term, ...] = ()
-        """The text's distributions, whose densities it may have written out in a sum."""
         self._closed: dict[Term, Term] = {}
         self._values: dict[tuple[Label, Kind], dict[Sym, Term]] = {}
         if model:
@@ -172,7 +169,7 @@ class Meaning:
         return nats / log(2) if self.units == "bits" and not infinite_sign(nats) else nats
 
     def closed(self, term: Term) -> Term:
-        if not (term.free and self.family) and _is_plain(term):
+        if not (term.free and self.family) and self._is_plain(term):
             return term
         if self.local:
             return self._close(term)
@@ -180,16 +177,24 @@ class Meaning:
             self._closed[term] = self._close(term)
         return self._closed[term]
 
+    def _is_plain(self, term: Term) -> bool:
+        totals = ("integral", "sum" if self.closes_totals else "infinity")
+        return not (has_quantity(term) or has_head(term, *totals))
+
     def _close(self, term: Term) -> Term:
         if isinstance(term, Sym):
             return self._symbol(term)
         assert isinstance(term, Op)
         spend()
-        if term.head in _BINDING and not _is_plain(term) and (clashing := self._clashing(term)):
+        if (
+            term.head in _BINDING
+            and not self._is_plain(term)
+            and (clashing := self._clashing(term))
+        ):
             return self._apart_from(clashing, term)
         if rule := RULES.get(term.head):
             return rule(self, *term.args)
-        if not _is_plain(term):
+        if not self._is_plain(term):
             for idiom in _IDIOMS:
                 if (found := idiom(self, term)) is not None:
                     return found

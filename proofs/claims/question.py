@@ -41,6 +41,7 @@ class Question:
     beside: tuple[Term, ...] = ()
     lifted: tuple[tuple[Term, Term], ...] = ()
     aliases: tuple[tuple[Term, Term], ...] = ()
+    closes_totals: bool = False
 
     def as_written(self, term: Term) -> Term:
         return replaced(term, dict(self.aliases))
@@ -105,7 +106,8 @@ class Question:
     def meaning(self, frame: Frame) -> Meaning:
         meaning = Meaning(self.setting.model, frame, self.setting.units)
         meaning.assume(*self.premises)
-        meaning.laws = laws_of(op("list", *self.sides))
+        if self.closes_totals:
+            meaning.closes_totals, meaning.laws = True, laws_of(op("list", *self.sides))
         return meaning
 
     def closed(self, frame: Frame, extra: Domain = (), nearby: bool = False) -> Closed:

@@ -9,7 +9,7 @@ from symbolic.kernel.defined import conditions_of, is_infinite
 from symbolic.numeric.enclosure import truth
 from symbolic.shapes import shape
 from symbolic.terms import Op, Sym, Term, op
-from symbolic.trees import has_head, substitute
+from symbolic.trees import has_head, sizes_of, substitute
 
 
 def is_undefined(term: Term) -> bool:
@@ -32,10 +32,9 @@ def continued(term: Term, values: Mapping[Sym, Term]) -> Term:
     if term.head != "guarded":
         return Op(term.head, tuple(continued(part, values) for part in term.args))
     form = continued(term.args[0], values)
+    moving = set() if has_head(form, "root") else form.free - sizes_of(form.free)
     for symbol, value in values.items():
-        is_number = symbol in form.free and not (
-            symbol.shape or value.free or has_head(form, "root")
-        )
+        is_number = symbol in moving and not (symbol.shape or value.free)
         if is_number and is_undefined(substitute(form, {symbol: value})):
             above, below = (limit(form, symbol, value, side, context()) for side in (1, -1))
             if above and below and not is_infinite(above) and context().equal(above, below):

@@ -67,7 +67,7 @@ def has_point(domain: Domain) -> bool:
 
 
 def _has_uniform_point(domain: Domain) -> bool:
-    """Whether the kernel admits a constant or one-hot vector for each vector, and ±I for a matrix."""
+    """Whether the kernel admits a point whose vectors are constant or one-hot, and matrices ±I."""
     of_numbers = tuple(c for c in domain if not any(symbol.shape for symbol in c.free))
     numbers = witness(of_numbers, (s for s in free_symbols(*domain) if not s.shape))
     if numbers is None:

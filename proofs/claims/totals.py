@@ -113,8 +113,8 @@ def over_limits(m: Meaning, term: Op) -> Term | None:
     if weighed and _covers(m, laws.member_of(m, weighed[0]), term, span):
         m.need(*_whole_ends(term.head, low, high))
         return over_support(m, body, variable)
-    is_binomial = low is ZERO and bool(high.free) and has_head(body, "choose", "factorial")
-    if term.head == "sum" and not (is_infinite(low) or is_infinite(high) or is_binomial):
+    is_finite_sum = term.head == "sum" and not (is_infinite(low) or is_infinite(high))
+    if is_finite_sum and (not m.closes_totals or has_head(body, "index")):
         return None
     closed = m.binder(term)
     with suppress(Unsupported):

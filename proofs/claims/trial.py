@@ -25,7 +25,7 @@ from symbolic.errors import InputError, OutOfBudget, Undecided, Unsupported
 from symbolic.numeric.search import Counterexample
 from symbolic.phrases import Phrase, phrase
 from symbolic.terms import ZERO, Op, Sym, Term, add, is_op, op
-from symbolic.trees import calls, free_symbols
+from symbolic.trees import calls, free_symbols, has_head
 
 QUICK, THOROUGH = 1, 24
 
@@ -91,7 +91,10 @@ class Trial:
                 if goal := self._proof_of(own):
                     return goal
             self.reason = None
-        return self._proof_of(question)
+        if (goal := self._proof_of(question)) or not _has_totals(question):
+            return goal
+        # Only now, since the kernel may relate two sums of which the table knows just one.
+        return self._proof_of(replace(question, closes_totals=True))
 
     def _proof_of(self, question: Question) -> Equation | None:
         frames = (frame for frame in question.frames() if frame.proves)
@@ -196,6 +199,11 @@ class Trial:
             for condition in goal.closed.finite if tries > QUICK else ():
                 if opposite := negation(condition):
                     yield from self._in(question, frame, (opposite,))[-1:]
+
+
+def _has_totals(question: Question) -> bool:
+    totals = calls(op("list", *question.sides), "sum", "integral")
+    return any(not has_head(total, "index") for total in totals)
 
 
 def reason_for(cause: Exception) -> Phrase:
