@@ -1,5 +1,6 @@
 """Timing with cold caches, and reporting ratios."""
 
+import gc
 import multiprocessing
 import resource
 import statistics
@@ -27,6 +28,7 @@ def cold(work, *arguments, warm_up=()):
         memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before
         sender.send((time.process_time() - start, memory / 1024, result))
 
+    gc.freeze()  # or a collection in the fork would copy every page of the parent
     process = multiprocessing.get_context("fork").Process(target=child)
     process.start()
     measured = receiver.recv() if receiver.poll(LIMIT) else (LIMIT, 0, "stopped")

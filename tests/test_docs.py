@@ -5,6 +5,7 @@ text. A block that follows a line `<!-- file: NAME -->` is saved under that name
 """
 
 import doctest
+import json
 import os
 import re
 import shutil
@@ -83,3 +84,11 @@ def test_links_lead_somewhere(page):
 def test_the_page_of_cards_is_current():
     printed = run("expfam list --cards --format katex --palette none").stdout
     assert printed == (ROOT / "docs" / "catalog.md").read_text("utf-8"), "run `make catalog`"
+
+
+def test_the_page_of_cards_is_read_back_and_proved():
+    summary = json.loads(run(f"expfam check {ROOT}/docs/catalog.md --format json").stdout)[
+        "summary"
+    ]
+    assert summary["refuted"] == summary["undecided"] == 0
+    assert summary["proved"] > 100 * summary["not_checked"]

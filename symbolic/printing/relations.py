@@ -1,6 +1,8 @@
 """Conditions and equations."""
 
+from collections import deque
 from collections.abc import Sequence
+from itertools import islice
 
 from symbolic.conditions import MIRRORED
 from symbolic.printing import boxes
@@ -33,6 +35,7 @@ _PROPERTIES = {
     "noninteger": row(_relation(r"\notin", "∉"), _INTEGERS),
     "posdef": row(_relation(r"\succ", "≻"), boxes.digits(0)),
 }
+_FARTHEST_BOUND = 32  # in a list of conditions, from the bound with which it makes an interval
 _NEGATIVE_DEFINITE = row(_relation(r"\prec", "≺"), boxes.digits(0))
 _SETS = {
     "reals": Glyph(r"\mathbb{R}", "ℝ"),
@@ -81,10 +84,10 @@ def _interval(layout: Layout, first: Term, second: Term) -> Box | None:
 
 
 def _conjuncts(layout: Layout, conditions: Sequence[Term]) -> list[Box]:
-    waiting, laid = list(conditions), []
+    waiting, laid = deque(conditions), []
     while waiting:
-        first = waiting.pop(0)
-        for position, second in enumerate(waiting):
+        first = waiting.popleft()
+        for position, second in enumerate(islice(waiting, _FARTHEST_BOUND)):
             if interval := _interval(layout, first, second):
                 laid.append(interval)
                 del waiting[position]
