@@ -34,8 +34,8 @@ def run(command):
 
 
 def matches(expected, printed):
-    """Spacing doesn't matter, nor do the lines of progress that a slow machine adds."""
-    printed = re.sub(r"^expfam: working on .*", "", printed, flags=re.MULTILINE)
+    """Spacing doesn't matter, nor do the lines that a slow machine, or one with few fonts, adds."""
+    printed = re.sub(r"^expfam: (working on|no font) .*", "", printed, flags=re.MULTILINE)
     pieces = (re.escape(" ".join(piece.split())) for piece in expected.split("..."))
     return re.fullmatch(".*".join(pieces), " ".join(printed.split()))
 

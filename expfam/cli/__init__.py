@@ -5,6 +5,7 @@ import gc
 import os
 import signal
 import sys
+import warnings
 from typing import Annotated, NoReturn
 
 import typer
@@ -66,6 +67,7 @@ def main() -> None:
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    warnings.formatwarning = lambda message, *_, **__: f"expfam: {message}\n"
     # Terms and modules live to the end, so collecting as often as usual wastes a sixth of a run.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)

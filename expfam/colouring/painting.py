@@ -16,7 +16,7 @@ from symbolic.reading import alphabet
 
 _OPEN_OPTION = re.compile(r"(\\[A-Za-z]+)(?:(?<=\\begin)\{\w+\})?\*?\s*\[[^\]]*\Z")
 _OPEN_HEADING = re.compile(
-    r"\\(?:part|chapter|(?:sub)*section|title)\*?\s*(?:\[[^\]]*\]?)?\{(?:[^{}]|\{[^{}]*\})*+\{?[^{}]*\Z"
+    r"\\(?:part|chapter|(?:sub)*section|title)\*?\s*(?:\[[^\]]*\]?)?\{(?>(?:[^{}]|\{[^{}]*\})*)\{?[^{}]*\Z"
 )
 _BEHIND = 200
 _TAKE_NO_ARGUMENT = frozenset().union(

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 
@@ -24,7 +24,7 @@ _FRAGMENTS = (".tex", ".md")
 
 
 def checked_format(
-    path: Path, fragment: bool, force: bool, formats: Iterable[str] = DOCUMENTS + PICTURES
+    path: Path, fragment: bool, force: bool, formats: Sequence[str] = DOCUMENTS + PICTURES
 ) -> str:
     """The extension. Whatever would stop the writing is refused now, before the work is done."""
     suffix = _ALIASES.get(path.suffix.lower(), path.suffix.lower())
@@ -32,7 +32,7 @@ def checked_format(
         raise InputError(f"the format comes from the extension: end {path} in {', '.join(formats)}")
     if fragment and suffix not in _FRAGMENTS:
         raise InputError(f"a fragment is a {' or '.join(_FRAGMENTS)} file, not {suffix}")
-    if suffix == ".pdf":
+    if suffix == ".pdf" and ".tex" in formats:  # a figure's PDF needs no TeX
         installed_engines()
     check_writable(path, force)
     return suffix

@@ -174,3 +174,9 @@ def test_files_are_the_same_each_time_and_spare_others(tmp_path, suffix):
 def test_bad_input_names_its_cause(family, keywords, message):
     with pytest.raises(expfam.InputError, match=message):
         expfam.plot(family, **keywords)
+
+
+def test_a_figure_in_pdf_needs_no_tex(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    expfam.plot("poisson", tmp_path / "figure.pdf")
+    assert (tmp_path / "figure.pdf").read_bytes().startswith(b"%PDF")
