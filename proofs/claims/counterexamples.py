@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from decimal import Decimal
+from itertools import cycle
 from typing import Any
 
 from families.model import blocks
@@ -15,9 +15,9 @@ from proofs.claims.verdicts import Counterexample
 from symbolic.errors import Unsupported
 from symbolic.kernel import context
 from symbolic.kernel.explicit import explicit, folded
-from symbolic.numeric import search
 from symbolic.numeric.enclosure import Outcome, Undefined, Unknown
-from symbolic.numeric.tensors import entrywise
+from symbolic.numeric.scalars import compare
+from symbolic.numeric.tensors import entries, entrywise
 from symbolic.numeric.value import Estimate, evaluate
 from symbolic.terms import Sym, Term, op
 from symbolic.trees import free_symbols, substitute, without_guards
@@ -29,19 +29,22 @@ _LONGEST_VALUE = 400
 def presented(refutation: Refutation, is_instance: bool) -> Counterexample:
     found = refutation.found
     sides = zip((found.left, found.right), refutation.goal.closed.sides, strict=True)
-    found = search.Counterexample(found.point, *(_known(*side, found.point) for side in sides))
-    for digits in _DIGITS:
-        left, right = _decimals(found.left, digits), _decimals(found.right, digits)
-        if left != right or left is None:
-            break
-    else:
-        left, right = _decimals(found.left, _DIGITS[0]), _decimals(found.right, _DIGITS[0])
-    failures = (side.condition for side in (found.left, found.right) if isinstance(side, Undefined))
-    shown = Counterexample(
-        tuple(_point(refutation)), left, right, next(map(without_guards, failures), None)
-    )
+    outcomes = [_known(*side, found.point) for side in sides]
+    # Sides that break a strict inequality may be equal, and further digits would then be noise.
+    digits = _DIGITS if _certainly_differ(*outcomes) else ()
+    shown = ([_decimals(outcome, count) for outcome in outcomes] for count in digits)
+    brief = [_decimals(outcome, _DIGITS[0]) for outcome in outcomes]
+    left, right = next((pair for pair in shown if pair[0] != pair[1]), brief)
+    failures = (without_guards(side.condition) for side in outcomes if isinstance(side, Undefined))
     model = refutation.question.setting.model
-    return replace(shown, family=model.name) if model and is_instance else shown
+    family = model.name if model and is_instance else ""
+    return Counterexample(tuple(_point(refutation)), left, right, next(failures, None), family)
+
+
+def _certainly_differ(left: Outcome, right: Outcome) -> bool:
+    if isinstance(left, Exception | float) or isinstance(right, Exception | float):
+        return False
+    return any(compare("ne", a, b) for a, b in zip(entries(left), cycle(entries(right))))
 
 
 def _known(outcome: Outcome, side: Term, point: dict[Sym, Term]) -> Outcome:

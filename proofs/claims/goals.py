@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from itertools import islice
+from itertools import islice, product
 
 from proofs.claims.conditions import loop_conditions
 from proofs.claims.laws import series_in
@@ -17,11 +18,12 @@ from symbolic.kernel import Context, context
 from symbolic.kernel.entries import items
 from symbolic.kernel.explicit import folded
 from symbolic.numeric.enclosure import Undefined, Unknown, enclose, truth
+from symbolic.numeric.sampling import counters
 from symbolic.numeric.search import Agreement, Counterexample, counterexample, points, witness
 from symbolic.numeric.value import is_rounding
 from symbolic.phrases import Phrase, phrase
 from symbolic.shapes import shape
-from symbolic.terms import ZERO, Num, Op, Sym, Term, as_integer, by_order, op
+from symbolic.terms import ONE, ZERO, Num, Op, Sym, Term, as_integer, by_order, op
 from symbolic.trees import substitute, variables
 
 _BITS = 256
@@ -127,10 +129,11 @@ class Comparison(Equation):
         if isinstance(found, Counterexample):
             return self._sides_at(found.point)
         failing = (*self.searched, op(OPPOSITE[self.relation], *self.closed.sides))
-        for point in islice(points(self.searched, self._symbols), 3):
-            for each in (point, _members_alike(point)):
-                if all(_is_true(condition, each) for condition in failing):
-                    return self._sides_at(each)
+        ordinary = list(islice(points(self.searched, self._symbols), 3))
+        special = _plainest(ordinary[0], self.closed.sides) if ordinary and tries > 1 else ()
+        for point in (*(each for p in ordinary for each in (p, _members_alike(p))), *special):
+            if all(_is_true(condition, point) for condition in failing):
+                return self._sides_at(point)
         worst = None
         with suppress(OutOfBudget), effort(_INEQUALITY_SECONDS):
             worst = witness(failing, self._symbols) if tries > 1 else None
@@ -143,6 +146,14 @@ def _is_true(condition: Term, point: dict[Sym, Term]) -> bool:
         return answer
     there = folded(substitute(condition, point))
     return context().holds(there) and not context().undischarged(there)
+
+
+def _plainest(point: dict[Sym, Term], sides: tuple[Term, ...]) -> Iterator[dict[Sym, Term]]:
+    """With zeros and ones for its first numbers, where an inequality is often tight."""
+    whole = counters(*point, *sides)
+    numbers = [symbol for symbol in point if not symbol.shape and symbol not in whole][:3]
+    for values in product((ZERO, ONE), repeat=len(numbers)):
+        yield point | dict(zip(numbers, values, strict=True))
 
 
 def _members_alike(point: dict[Sym, Term]) -> dict[Sym, Term]:

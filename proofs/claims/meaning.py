@@ -186,21 +186,18 @@ class Meaning:
             return self._symbol(term)
         assert isinstance(term, Op)
         spend()
-        if (
-            term.head in _BINDING
-            and not self._is_plain(term)
-            and (clashing := self._clashing(term))
-        ):
-            return self._apart_from(clashing, term)
-        if rule := RULES.get(term.head):
-            return rule(self, *term.args)
-        if not self._is_plain(term):
-            for idiom in _IDIOMS:
-                if (found := idiom(self, term)) is not None:
-                    return found
+        if not self._is_plain(term) and (found := self._by_rule(term)):
+            return found
         if term.head in BINDERS:
             return self.binder(term)
         return Op(term.head, tuple(map(self.closed, term.args)))
+
+    def _by_rule(self, term: Op) -> Term | None:
+        if term.head in _BINDING and (clashing := self._clashing(term)):
+            return self._apart_from(clashing, term)
+        if rule := RULES.get(term.head):
+            return rule(self, *term.args)
+        return next(filter(None, (idiom(self, term) for idiom in _IDIOMS)), None)
 
     def _clashing(self, term: Op) -> set[Sym]:
         """The symbols that have a meaning outside the term, and would be bound inside it."""

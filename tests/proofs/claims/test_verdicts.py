@@ -93,6 +93,11 @@ def test_a_counterexample_has_digits_enough_to_differ(setting):
     assert abs(found.right - found.left - Decimal("1e-40")) < Decimal("1e-45")
 
 
+def test_equal_sides_of_a_strict_inequality_are_shown_as_equal(setting):
+    found = check("H(p) + 0*theta_1 < log(2*pi)", setting("von_mises")).counterexample
+    assert found.left == found.right == Decimal("1.83788")
+
+
 def test_a_claim_about_every_family_is_refuted_by_a_named_one(setting):
     assert check("F*(eta) = -H(p)", setting("generic")).counterexample.family == "Poisson"
 
