@@ -5,19 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from decimal import Decimal
-from itertools import cycle
 from typing import Any
 
 from families.model import blocks
 from proofs.claims.atlas import STEP, atlas_of, label_of
+from proofs.claims.goals import Comparison
 from proofs.claims.trial import Refutation
 from proofs.claims.verdicts import Counterexample
 from symbolic.errors import Unsupported
 from symbolic.kernel import context
 from symbolic.kernel.explicit import explicit, folded
 from symbolic.numeric.enclosure import Outcome, Undefined, Unknown
-from symbolic.numeric.scalars import compare
-from symbolic.numeric.tensors import entries, entrywise
+from symbolic.numeric.tensors import entrywise
 from symbolic.numeric.value import Estimate, evaluate
 from symbolic.terms import Sym, Term, op
 from symbolic.trees import free_symbols, substitute, without_guards
@@ -31,7 +30,7 @@ def presented(refutation: Refutation, is_instance: bool) -> Counterexample:
     sides = zip((found.left, found.right), refutation.goal.closed.sides, strict=True)
     outcomes = [_known(*side, found.point) for side in sides]
     # Sides that break a strict inequality may be equal, and further digits would then be noise.
-    digits = _DIGITS if _certainly_differ(*outcomes) else ()
+    digits = _DIGITS[:3] if isinstance(refutation.goal, Comparison) else _DIGITS
     shown = ([_decimals(outcome, count) for outcome in outcomes] for count in digits)
     brief = [_decimals(outcome, _DIGITS[0]) for outcome in outcomes]
     left, right = next((pair for pair in shown if pair[0] != pair[1]), brief)
@@ -39,12 +38,6 @@ def presented(refutation: Refutation, is_instance: bool) -> Counterexample:
     model = refutation.question.setting.model
     family = model.name if model and is_instance else ""
     return Counterexample(tuple(_point(refutation)), left, right, next(failures, None), family)
-
-
-def _certainly_differ(left: Outcome, right: Outcome) -> bool:
-    if isinstance(left, Exception | float) or isinstance(right, Exception | float):
-        return False
-    return any(compare("ne", a, b) for a, b in zip(entries(left), cycle(entries(right))))
 
 
 def _known(outcome: Outcome, side: Term, point: dict[Sym, Term]) -> Outcome:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import islice, product
+from typing import Any
 
 from families import quantities, roles
 from families.model import Model, assigned, blocks, pairing
@@ -72,7 +73,7 @@ class Convention:
 
     def translated(self, sides: Term) -> tuple[Term, ...]:
         """What a list of sides says in this convention, in the family's own."""
-        values: dict[Term, Term] = {call: call for call in calls(sides, *_UNCHANGED)}
+        values: dict[Any, Term] = {call: call for call in calls(sides, *_UNCHANGED)}
         for symbol in sides.free:
             if symbol.role in ("theta", "eta") and not symbol.mark and symbol not in values:
                 own = atlas_of(self.model).labelled(
