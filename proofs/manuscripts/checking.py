@@ -79,6 +79,12 @@ def _explains(explanation: Formula, formula: Formula) -> bool:
     return {*solid(formula.tokens)}.issuperset(name)
 
 
+def _last_side(view: list[Statement]) -> Tokens:
+    """Of the last chain, or else of an expression that stands alone."""
+    chains = [statement for statement in view if statement.relations] or view
+    return chains[-1].sides[-1] if chains else []
+
+
 @dataclass(frozen=True)
 class _Unproved:
     """A link that may be a condition on its neighbours, or need one of them as its own."""
@@ -116,27 +122,21 @@ class _Checker:
             self.note(place, text_of(formula.tokens), links.unreadable(limit))
             return
         if self.skips and (formula.is_display or any(each.has() for each in shown[-1])):
-            self.skips, self.last_side = False, shown[-1][-1].sides[-1] if shown[-1] else []
+            self.skips, self.last_side = False, _last_side(shown[-1])
             self.note(place, text_of(formula.tokens), Outcome("skipped"))
             return
         before, seen = (self.context, self.last_side), set[tuple[Token, str]]()
         for view in shown:
             self.context, self.last_side = before
             for statement in view:
-                if self.completed(statement, formula) and statement.has():
+                # A display that starts with `=` goes on from the last. Inline, that is only a sign.
+                is_sequel = all(map(is_blank, statement.sides[0]))
+                if is_sequel:
+                    statement.sides[0] = self.last_side
+                if statement.has() and (formula.is_display or not is_sequel):
                     self.statement(statement, formula, seen)
-            if formula.is_display and len(view) == 1:
-                self.last_side = view[0].sides[-1]
-
-    def completed(self, statement: Statement, formula: Formula) -> bool:
-        """A display that starts with `=` goes on from the last. Inline, that is only a sign."""
-        if statement.relations and all(map(is_blank, statement.sides[0])):
-            if not formula.is_display:
-                return False
-            statement.sides[0] = self.last_side
-        if formula.is_display and statement.relations:
-            self.last_side = statement.sides[-1]
-        return True
+            if formula.is_display and view:
+                self.last_side = _last_side(view)
 
     def statement(
         self, statement: Statement, formula: Formula, seen: set[tuple[Token, str]]

@@ -89,8 +89,8 @@ class Context:
         """The author's names, assumptions and values stay."""
         old = self.setting
         setting = Setting.of(old.model, notation, old.units)
-        for text, _ in old.scope.assumptions:
-            setting = setting.assuming(text)
+        for assumption in old.scope.assumptions:
+            setting = setting.assuming(assumption.formula.source.typed)
         for definition in old.scope.definitions:
             setting = replace(setting, scope=setting.scope.defining(definition))
         for name, value in old.values:

@@ -8,7 +8,7 @@ from unicodedata import normalize
 
 from proofs.manuscripts.sources import Token, Tokens
 from proofs.manuscripts.tex import DISPLAYS, INTERTEXTS
-from proofs.manuscripts.tokens import Stream, commands, environment_of, is_blank, text_of
+from proofs.manuscripts.tokens import Stream, commands, environment_of, is_blank, last_text, text_of
 from symbolic.reading import alphabet
 
 RELATIONS = {
@@ -96,7 +96,7 @@ def _plain(tokens: Tokens, slide: int, is_whole: bool = False) -> Tokens:
     """A piece of text becomes one token. `layouts` has no name for an environment that stays."""
     stream, kept, layouts = Stream(tokens), Tokens(), list[str]()
     for token in stream:
-        text, before = token.text, _last(kept)
+        text, before = token.text, last_text(kept)
         if text in _DROPPED or (is_blank(token) and kept and is_blank(kept[-1])):
             pass
         elif text in _DROPPED_WITH_OPTION:
@@ -188,10 +188,6 @@ def _drop_options(stream: Stream, environment: str) -> None:
         stream.option()
     if environment in _WITH_COLUMNS:
         stream.argument()
-
-
-def _last(tokens: Tokens) -> str:
-    return next((token.text for token in reversed(tokens) if not is_blank(token)), "")
 
 
 def _separates(text: str) -> bool:

@@ -17,12 +17,11 @@ from symbolic.errors import InputError, Undecided
 from symbolic.phrases import phrase
 from symbolic.printing import render
 from symbolic.reading import spelling
-from symbolic.reading.alphabet import GREEK
+from symbolic.reading.alphabet import BOUNDS, GREEK
 from symbolic.reading.entry import Link
 from symbolic.shapes import shape
 from symbolic.terms import Term, op
 
-_BOUNDS = ("≥", "≤", ">", "<")
 _LOOK = re.compile(r"\\(?:ensuremath|math\w+|boldsymbol|bm|text\w*)|[{}\s]")
 _LETTER = rf"(?:\\(?:{'|'.join(sorted(GREEK))})|[^\W\d_])(?:_\\?\w+)?"
 _SETTING = re.compile(rf"{_LETTER}(?:=|\\neq?|≠)(?:{_LETTER}|[-\d.,]+|N\([-\d.,]+\))")
@@ -52,7 +51,7 @@ class Manner:
 
 
 def unread(written: Unread, setting: Setting, manner: Manner) -> Outcome:
-    is_bound = RELATIONS.get(written.sign.text) in (*_BOUNDS, "≠", "in", "~")
+    is_bound = RELATIONS.get(written.sign.text) in (*BOUNDS, "≠", "in", "~")
     is_plain = is_bound and manner.is_inline and "(" not in written.text
     if is_plain or _SETTING.fullmatch(_LOOK.sub("", written.text)):
         return _CONDITION
@@ -97,7 +96,7 @@ def _verdict(
     """In KL = … ≥ 0, what is known of KL holds of what has been proved equal to it."""
     link = stated.link
     verdict = check_claim(stated.claim, setting, seconds, stated.whole).links[0]
-    is_open = verdict.verdict == "undecided" and link.relation in _BOUNDS
+    is_open = verdict.verdict == "undecided" and link.relation in BOUNDS
     if is_open and earlier and earlier.right is verdict.left and not earlier.rounded:
         named = conditions.alone(
             stated.claim, replace(link, left=replace(link.left, term=earlier.left))
@@ -119,7 +118,7 @@ def _no_identity(
         return _CONDITION
     if is_aside and manner.is_supposed:
         return _CONDITION
-    if is_aside and link.relation in _BOUNDS:
+    if is_aside and link.relation in BOUNDS:
         return None if conditions.is_backwards(stated.claim, setting, seconds) else _CONDITION
     if is_aside and any(s.role == "x" and s.shape for s in verdict.statement.free):
         return _CONDITION  # of the support, such as Σ xᵢ = n

@@ -15,7 +15,7 @@ from markdown_it import MarkdownIt
 
 from proofs.manuscripts.macros import Macros
 from proofs.manuscripts.sources import Formula, Item, Source, directives_in
-from proofs.manuscripts.tex import DISPLAYS, too_long, unclosed
+from proofs.manuscripts.tex import DISPLAYS, QUOTED, too_long, unclosed
 from proofs.manuscripts.tokens import MAX_TOKENS, tokenized
 from symbolic.errors import InputError
 
@@ -38,7 +38,6 @@ _MARKUP = re.compile(
     | \\.""",
     re.VERBOSE | re.DOTALL,
 )
-_QUOTED = 200
 _DISPLAY_GROUPS = ("display", "bracketed", "environment")
 _MATHEMATICAL = re.compile(r"[\\=^_]")
 _PRICE = re.compile(r"\s*[0-9][0-9,.]*+(?:[^\x00-\x7f]|[^\\=^_]*?(?:[A-Za-z]{2}|[가-힣ᄀ-ᇿ]|\s\Z))")
@@ -88,7 +87,7 @@ def markdown_items(source: Source, macros: Macros) -> Iterator[Item]:
             yield from directives_in(found["comment"], source, found.start("comment"))
         elif kind == "stray" or (kind == "display" and _is_prose(found[kind])):
             # To pair it with the next `$$` would turn all that follows inside out.
-            at, quoted = start + 2, text[start : start + _QUOTED].partition("\n\n")[0]
+            at, quoted = start + 2, text[start : start + QUOTED].partition("\n\n")[0]
             if "=" in quoted:
                 yield unclosed(list(tokenized(source, start, start + len(quoted))))
         elif kind in ("inline", "bracketed", "parenthesized") and not _is_maths(kind, found[kind]):
@@ -106,9 +105,8 @@ def _is_maths(kind: str, content: str) -> bool:
     if kind != "inline":
         return bool(_MATHEMATICAL.search(content))
     is_tight = content == content.strip() or re.fullmatch(r" \S+ ", content)
-    if _MATHEMATICAL.search(content):
-        return bool(is_tight) or not _PRICE.match(content)
-    return bool(is_tight) and not _PRICE.match(content)
+    signs = (is_tight, _MATHEMATICAL.search(content), not _PRICE.match(content))
+    return sum(map(bool, signs)) >= 2
 
 
 def _blocks(source: Source) -> tuple[str, deque[_Code]]:

@@ -24,8 +24,8 @@ _SUPPOSED = re.compile(
     re.VERBOSE,
 )
 _NAMING = re.compile(
-    rf"""\b(?: let | letting | put | putting | set | setting | define | defining
-    | (?-i:Writ(?:e|ing)) | denote | fix | where | (?<!\w\ )with | 여기서 | 여기에서 ) {_OTHERS}""",
+    rf"""\b(?: let | letting | put | putting | set | setting | define | defining | denote | fix
+    | take | (?-i:Writ(?:e|ing)) | where | (?<!\w\ )with | 여기서 | 여기에서 ) {_OTHERS}""",
     re.IGNORECASE | re.VERBOSE,
 )
 _NAMED = re.compile(
@@ -120,10 +120,9 @@ def is_of_maximum_likelihood(formula: Formula) -> bool:
 
 
 def is_premise(condition: Formula, formula: Formula) -> bool:
-    """If …, then …, with a word or two between."""
+    """If …, then …, in one sentence."""
     words = between(condition, formula)
-    is_close = words is not None and len(words.split()) <= 3 and "." not in words
-    return is_close and is_supposed(condition)
+    return words is not None and "." not in words and is_supposed(condition)
 
 
 def reaches(condition: Formula, formula: Formula, is_number: bool) -> bool:

@@ -9,7 +9,7 @@ from itertools import islice
 
 from proofs.manuscripts.layout import BINARY, RELATIONS, nesting, words_of
 from proofs.manuscripts.sources import Token, Tokens
-from proofs.manuscripts.tokens import commands, is_blank, text_of
+from proofs.manuscripts.tokens import commands, is_blank, last_text, text_of
 from symbolic.budget import spend
 from symbolic.reading import alphabet
 
@@ -19,6 +19,7 @@ ARROWS = frozenset("⇒⟹⇔⟺∴") | commands(
     Longleftarrow impliedby leadsto"""
 )
 _SPACING = alphabet.SPACES | {*WIDE, r"\!"}
+_SIZES = alphabet.LEFT | alphabet.RIGHT | alphabet.IGNORED
 _COMMAS = (",", ";", r"\forall", r"\land", r"\wedge")
 _SAID = {name: name for name in ARROWS | commands("eqref ref cref Cref cite because")}
 _SAID |= {r"\lor": "or", r"\vee": "or"}
@@ -30,6 +31,7 @@ _WORD_FOR_A_SYMBOL = re.compile(
 _LETTERS = re.compile(r"(?:\\?[^\W\d_]+(?:_\S+)? ?, ?)+")
 _THOUSANDS = re.compile(r"[0-9],[0-9]{3}")
 _KOREAN_IF = re.compile(r"\s*[일인] ?(?:때|경우)\W*")
+_STRUCK = "\N{COMBINING LONG SOLIDUS OVERLAY}"
 _LONGEST_LIST = 40
 
 
@@ -44,6 +46,10 @@ def _is_solid(token: Token) -> bool:
 def solid(tokens: Iterable[Token]) -> Iterator[str]:
     spend()
     return (token.text for token in tokens if _is_solid(token))
+
+
+def last_solid(tokens: Tokens) -> str:
+    return next(solid(reversed(tokens)), "")
 
 
 def is_open(tokens: Tokens) -> bool:
@@ -90,9 +96,7 @@ def _joined(tokens: Tokens) -> Tokens:
         if token.text == "=" and joined and joined[-back].text in (":", ">", "<", "=", r"\not"):
             sign = joined.pop(-back).text + "="
             token = token.saying("≠" if sign == r"\not=" else sign)
-        elif (
-            token.text == "\N{COMBINING LONG SOLIDUS OVERLAY}" and joined and joined[-1].text == "="
-        ):
+        elif token.text == _STRUCK and joined and joined[-1].text == "=":
             token = joined.pop().saying("≠")
         joined.append(token)
     return joined
@@ -109,13 +113,9 @@ def _split(tokens: Tokens, mark: str) -> list[Tokens]:
             pieces.append([])
         elif token.text == mark and is_across_rows:
             pieces[-1].append(token.saying(" "))
-        elif not (is_across_rows and words_of(token.text) and _ends_with_cell(pieces[-1])):
+        elif not (is_across_rows and words_of(token.text) and last_text(pieces[-1]) == "&"):
             pieces[-1].append(token)  # but for a reason beside a row that ends within brackets
     return pieces
-
-
-def _ends_with_cell(tokens: Tokens) -> bool:
-    return [token.text for token in tokens[-4:] if not is_blank(token)][-1:] == ["&"]
 
 
 def runs(column: Tokens) -> Iterator[tuple[list[str], Tokens]]:
@@ -124,8 +124,7 @@ def runs(column: Tokens) -> Iterator[tuple[list[str], Tokens]]:
     Korean's "if" stands after its condition, and is moved before it.
     """
     words: list[str] = []
-    found = _pieces(column)
-    pieces = deque([*islice(found, 1), *(inner for piece in found for inner in _opened(piece))])
+    pieces = deque(_opened(_pieces(column)))
     while pieces:
         if isinstance(piece := pieces.popleft(), str):
             words.append(piece)
@@ -138,17 +137,21 @@ def runs(column: Tokens) -> Iterator[tuple[list[str], Tokens]]:
     yield words, []
 
 
-def _opened(piece: Tokens | str) -> Iterable[Tokens | str]:
-    """The brackets of `(\\text{if } x > 0)` say nothing."""
-    if isinstance(piece, str) or not any(words_of(token.text) for token in piece):
-        return [piece]
-    return _pieces(unwrapped(_without_stop(piece)))
+def _opened(pieces: Iterable[Tokens | str]) -> Iterator[Tokens | str]:
+    """An aside, such as `(x > 0)` or `(\\text{if } x > 0)`, has its bracket for a word."""
+    for at, piece in enumerate(pieces):
+        inner = [] if isinstance(piece, str) else _inside_brackets(_without_stop(piece))
+        texts = [token.text for depth, token in _with_depths(inner) if not depth]
+        if any(is_relation(text) or (at and words_of(text)) for text in texts):
+            yield from ("(", *_pieces(inner, is_first=False))
+        else:
+            yield piece
 
 
-def _pieces(column: Tokens) -> Iterator[Tokens | str]:
+def _pieces(column: Tokens, is_first: bool = True) -> Iterator[Tokens | str]:
     """Commas, wide spaces, arrows and words end a run."""
     run: Tokens = []
-    texts, is_first = [token.text for token in column], True
+    texts = [token.text for token in column]
     for at, (depth, token) in enumerate(_with_depths(column)):
         if depth > 0 or is_blank(token):
             run.append(token)
@@ -172,11 +175,7 @@ def _pieces(column: Tokens) -> Iterator[Tokens | str]:
 def _remark(token: Token, before: Tokens, after: str) -> str | None:
     """The words of a text that stands beside the mathematics, and is no name within it."""
     words = words_of(token.text)
-    if (
-        words is None
-        or is_open(before)
-        or (last := next(solid(reversed(before)), "")) in ("_", "^")
-    ):
+    if words is None or is_open(before) or (last := last_solid(before)) in ("_", "^"):
         return None
     stands_alone = not last and after in ("", *WIDE)
     is_reason = token.text.startswith(r"\expfamreason")
@@ -190,9 +189,10 @@ def _without_stop(run: Tokens) -> Tokens:
     return run[: max(at for at, token in enumerate(run) if token.text == last)]
 
 
-def unwrapped(run: Tokens) -> Tokens:
+def _inside_brackets(run: Tokens) -> Tokens:
     """`x > 0` of `(x > 0)`"""
-    places = [at for at, token in enumerate(run) if _is_solid(token)]
-    first, last = places[0], places[-1]
-    is_pair = run[first].text == "(" and all(d for d, _ in _with_depths(run[first : last + 1]))
-    return run[first + 1 : last] if is_pair else run
+    places = [at for at, token in enumerate(run) if _is_solid(token) and token.text not in _SIZES]
+    if len(places) < 3 or run[places[0]].text != "(":
+        return []
+    is_pair = all(depth for depth, _ in _with_depths(run[places[0] : places[-1] + 1]))
+    return run[places[0] + 1 : places[-2] + 1] if is_pair else []

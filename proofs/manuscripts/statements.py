@@ -14,16 +14,15 @@ from proofs.manuscripts.rows import (
     columns_of,
     is_open,
     is_relation,
+    last_solid,
     runs,
     solid,
-    unwrapped,
 )
 from proofs.manuscripts.sources import Token, Tokens
 from proofs.manuscripts.tokens import is_blank, text_of
 from symbolic.budget import spend
+from symbolic.reading.alphabet import EQUALITIES, LINKS
 
-_EQUALITIES = ("=", ":=", "≈", "∝")
-_COMPARISONS = (*_EQUALITIES, ">", "<", "≥", "≤", "≠")
 _RANGE = re.compile(r"[a-z](?:, ?[a-z])? ?= ?[01]")
 _DOTS = re.compile(r"dots|…|\.\.\.")
 _CALL = re.compile(r"[A-Z}*](?:\\left)?[(\[]")
@@ -80,7 +79,7 @@ class Statement:
         rest = (t for at in range(first, last) for t in (self.relations[at], *self.sides[at + 1]))
         return [*self.sides[first], *rest]
 
-    def has(self, signs: tuple[str, ...] = _COMPARISONS) -> bool:
+    def has(self, signs: tuple[str, ...] = LINKS) -> bool:
         """A sign that we don't know may be an equality."""
         return any(RELATIONS.get(relation.text, "=") in signs for relation in self.relations)
 
@@ -153,7 +152,7 @@ class _Column:
         chains = [s for s in self.here if s.relations and (s not in self.asides or s.is_open())]
         last = chains[-1] if chains else next(reversed(self.here), self.above)
         if last:
-            last.awaits = next(solid(reversed(self.tokens)), "") == ","
+            last.awaits = last_solid(self.tokens) == ","
         return last
 
     def add(self, words: list[str], run: Tokens) -> None:
@@ -170,7 +169,7 @@ class _Column:
             self.listing += [run[0].saying(","), *run]
         elif last and self.takes_conditions(last) and self.is_condition(fresh, said):
             self.here.setdefault(last, 0)
-            self.listing = Statement.of(unwrapped(run)).tokens()
+            self.listing = fresh.tokens()
             for statement, first in self.here.items():
                 spend()
                 statement.conditions.append(Condition(self.listing, first))
@@ -231,10 +230,8 @@ class _Column:
     def is_condition(self, fresh: Statement, said: str) -> bool:
         """Whether what follows a claim in its row limits it."""
         if not fresh.relations:
-            fresh = Statement.of(unwrapped(fresh.sides[0]))
-        if not fresh.relations:
             return False
         if _CONDITIONAL.search(said) or self.is_range(fresh):
             return True
         text = text_of(fresh.tokens())
-        return not (fresh.has(_EQUALITIES) or (_CALL.search(text) and r"\in" not in text))
+        return not (fresh.has(EQUALITIES) or (_CALL.search(text) and r"\in" not in text))

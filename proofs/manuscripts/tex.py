@@ -29,7 +29,7 @@ MAX_REPEATS = 200_000
 
 _CLOSING = {r"\(": r"\)", r"\[": r"\]", "$": "$", r"\begin{math}": r"\end{math}"}
 _INPUTS = commands("input include subfile import subimport")
-_QUOTED = 200
+QUOTED = 200
 
 
 def tex_items(source: Source) -> Iterator[Item]:
@@ -37,7 +37,7 @@ def tex_items(source: Source) -> Iterator[Item]:
 
 
 def unclosed(tokens: Tokens) -> Gap:
-    return Gap(text_of(tokens[:_QUOTED]), phrase("file.unclosed"), tokens[0].place)
+    return Gap(text_of(tokens[:QUOTED]), phrase("file.unclosed"), tokens[0].place)
 
 
 def too_long(opening: Token) -> InputError:

@@ -63,6 +63,10 @@ def is_blank(token: Token) -> bool:
     return token.text == " " or token.text[0] == "%"
 
 
+def last_text(tokens: Tokens) -> str:
+    return next((token.text for token in reversed(tokens) if not is_blank(token)), "")
+
+
 def is_word(token: Token) -> bool:
     """Whether the token is a command that a letter after it would lengthen."""
     return token.text[0] == "\\" and token.text[-1].isalpha()

@@ -12,6 +12,7 @@ from proofs.names.scope import Assumption, ClaimScope, Definition
 from symbolic.conditions import Domain
 from symbolic.reading import Chain, ReadError, by_spelling, conditions, entry, spelling
 from symbolic.reading.algebra import fits
+from symbolic.reading.alphabet import EQUALITIES
 from symbolic.reading.cursor import heads
 from symbolic.reading.resolver import Resolver
 from symbolic.reading.tree import Item, lone_text, relations_of
@@ -58,9 +59,8 @@ def read_claims(
     def claims(resolver: Resolver) -> list[Claim]:
         items, separators = resolver.tree.items, resolver.tree.separators
         if odd := [at for at, s in enumerate(separators) if s not in (",", ";", "and", "for")]:
-            raise resolver.source.error(
-                f"`{separators[odd[0]]}` can't stand before this", items[odd[0] + 1]
-            )
+            reason = f"`{separators[odd[0]]}` can't stand before this"
+            raise resolver.source.error(reason, items[odd[0] + 1])
         count = len(items)
         while count > 1 and _is_condition(scope, items[count - 1 : count + 5]):
             count -= 1
@@ -72,9 +72,8 @@ def read_claims(
             stated = conditions.conditions(resolver, tail)
         result: list[Claim] = []
         for item in _within_limit(resolver, items[:count]):
-            result.append(
-                _claim(resolver, item, result[-1].scope if result else scope, stated, defining)
-            )
+            after = result[-1].scope if result else scope
+            result.append(_claim(resolver, item, after, stated, defining))
         return result
 
     def settled(resolver: Resolver) -> list[Claim]:
@@ -123,9 +122,8 @@ def _is_condition(scope: ClaimScope, items: list[Item]) -> bool:
     names = {head.name for head in called if head.unmarked not in ("I_0", "I_1")}
     if not names.isdisjoint((*scope.words(), *scope.role_functions, *"BDEH")):
         return False
-    is_equation = any(relation.text in ("=", ":=", "≈", "∝") for relation in items[0].relations)
     values = takewhile(lambda item: not item.relations, items[1:])
-    return not is_equation or "…" in map(lone_text, values)
+    return {*relations_of(items[0])}.isdisjoint(EQUALITIES) or "…" in map(lone_text, values)
 
 
 def _claim(
@@ -153,7 +151,7 @@ def _claim(
     # A claim without parameters leaves it to each assumption whether θ₁ is a member's.
     has_parameters = any(s.member or s.role in ("theta", "eta", "p") for s in free)
     fixed = scope.but(several=scope.usage.several) if has_parameters else scope
-    assumed = [c for _, assumption in scope.assumptions for c in _assumed(assumption, fixed)]
+    assumed = [c for assumption in scope.assumptions for c in _assumed(assumption, fixed)]
     placed = tuple((symbol, role) for symbol, role in points.items() if role)
     return Claim(chain, definition, (*assumed, *stated), scope.usage.several, after, placed)
 
@@ -206,7 +204,7 @@ def assuming(text: str, scope: ClaimScope, *, latex: bool | None = None) -> Clai
         resolver.scope = resolver.scope.binding(declared)
         found = tuple(map(entry.limited, conditions.conditions(resolver, resolver.tree)))
         mentioned = by_spelling(symbol for symbol in resolver.unknown if not symbol.role)
-        assumptions = (*scope.assumptions, (text, Assumption(formula, found)))
+        assumptions = (*scope.assumptions, Assumption(formula, found))
         return scope.but(names={**scope.names, **declared, **mentioned}, assumptions=assumptions)
 
     return entry.resolved(formula, scope, assume)

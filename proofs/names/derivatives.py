@@ -84,11 +84,7 @@ def _differentiated(body: Term, variables: list[Term]) -> Term:
 
 def _nabla(scope: ClaimScope, resolver: Resolver, head: Head, cursor: Cursor) -> Term:
     order = _power(head)
-    while (
-        (twin := cursor.head())
-        and twin.name == "nabla"
-        and not (twin.subscripts or head.subscripts)
-    ):
+    while (twin := cursor.head()) and twin.unmarked == head.unmarked == "nabla":
         order = _order(str(order + _power(twin)))
         cursor.take()
     values = [resolver.term(node) for node in head.indices]
@@ -137,12 +133,8 @@ def _applied(resolver: Resolver, variables: list[Term], cursor: Cursor) -> Term:
     start = cursor.position
     body = resolver.factor(cursor.take(), cursor)
     is_whole = cursor.position > start + 1 or isinstance(first.atom, Group)
-    if (
-        algebra.rank(variables[0])
-        and not algebra.rank(body)
-        and _ends_transposed(cursor)
-        and is_whole
-    ):
+    is_gradient = algebra.rank(variables[0]) and not algebra.rank(body)
+    if is_gradient and is_whole and _ends_transposed(cursor):
         return algebra.transposed(_differentiated(body, variables))
     following = cursor.peek()
     head = following.head if following else None
@@ -152,10 +144,8 @@ def _applied(resolver: Resolver, variables: list[Term], cursor: Cursor) -> Term:
         return _differentiated(body, variables)
     if is_whole:
         quote, last = resolver.source.quote, cursor.factors[-1]
-        taken, rest = (
-            quote(cursor.since(first)),
-            f"{following.operator} {quote(following, last)}".strip(),
-        )
+        taken = quote(cursor.since(first))
+        rest = f"{following.operator} {quote(following, last)}".strip()
         raise resolver.source.ambiguous(
             Span(first.start, last.end),
             f"the derivative of {taken}, times the rest",

@@ -30,7 +30,7 @@ from symbolic.reading.tree import (
 )
 from symbolic.shapes import shape
 from symbolic.terms import MINUS_ONE, ONE, Op, Sym, Term, op
-from symbolic.trees import substitute
+from symbolic.trees import free_symbols, substitute
 
 if TYPE_CHECKING:
     from proofs.names.scope import ClaimScope
@@ -86,11 +86,7 @@ def argument(scope: ClaimScope, resolver: Resolver, function: Sym, group: Group 
 def fitting(resolver: Resolver, value: Term, variable: Term, where: Span | Group) -> Term:
     """A symbolic length fits a list, as a number fits a size that was left open."""
     sizes, wanted = shape(value), shape(variable)
-    is_open = (
-        len(sizes) == len(wanted)
-        and any(size.free for size in wanted)
-        and not any(s.free for s in sizes)
-    )
+    is_open = len(sizes) == len(wanted) and free_symbols(*wanted) and not free_symbols(*sizes)
     if not fits(sizes, wanted) and not is_open:
         reason = f"the argument must be {described(variable)}, not {described(value)}"
         raise resolver.source.error(reason, where)
@@ -144,12 +140,11 @@ def role_function(
 
 def _is_labelled(scope: ClaimScope, resolver: Resolver, head: Head, group: Group) -> bool:
     """Iₙ(θ) may be the information in n samples, but not beside I₀(κ) or Iₙ₊₁(κ)."""
-    if head.label not in (*"nNxXF",) or Sym(head.label) in scope.sizes():
+    if head.label not in (*"nNxXF",) or head.label in map(str, scope.sizes()):
         return False
     orders = {other.label for other, _ in resolver.formula.names if other.name == head.name}
-    return orders <= {head.label, "", "1"} and not scope.parameters.keys().isdisjoint(
-        names_in(group)
-    )
+    is_of_parameters = not scope.parameters.keys().isdisjoint(names_in(group))
+    return is_of_parameters and orders <= {head.label, "", "1"}
 
 
 def _bracketed_order(script: Script) -> int:
@@ -193,13 +188,8 @@ def _is_identity(scope: ClaimScope, head: Head) -> bool:
     """A bare I is the identity if it is bold, in a law, among matrices, or beside I(θ)."""
     if head.name != "I" or head.subscripts:
         return False
-    if (
-        head.token.style == "bold"
-        or scope.in_slot
-        or any(rank(p) == 2 for p in scope.parameters.values())
-    ):
-        return True
-    return scope.usage.calls_fisher
+    has_matrix = any(rank(p) == 2 for p in scope.parameters.values())
+    return head.token.style == "bold" or scope.in_slot or has_matrix or scope.usage.calls_fisher
 
 
 def _other_fisher(scope: ClaimScope, resolver: Resolver, group: Group) -> Term | None:

@@ -9,6 +9,7 @@ from families import quantities, roles
 from families.further.calls import is_law_call
 from proofs.names.family import unsquared
 from symbolic.reading.algebra import Mismatch, described, rank
+from symbolic.reading.alphabet import meanings
 from symbolic.reading.cursor import Cursor
 from symbolic.reading.resolver import Resolver
 from symbolic.reading.source import Source, Span
@@ -52,32 +53,23 @@ _DISPUTED = {
     "exponential": ("rate", "scale"),
     "normal": ("mean, variance", "mean, sd"),
 }
-_ABBREVIATIONS = {
-    "bern": "bernoulli",
-    "ber": "bernoulli",
-    "bin": "binomial",
-    "binom": "binomial",
-    "pois": "poisson",
-    "poi": "poisson",
-    "po": "poisson",
-    "dir": "dirichlet",
-    "cat": "categorical",
-    "mult": "multinomial",
-    "multi": "multinomial",
-    "lap": "laplace",
-    "vonmises": "von_mises",
-    "gaussian": "normal",
-    "gam": "gamma",
-    "ga": "gamma",
-    "exp": "exponential",
-    "expo": "exponential",
-    "n": "normal",
-}
-WORDS = frozenset(
-    spelling
-    for name in (*POSITIONAL, *_DISPUTED, *_ABBREVIATIONS)
-    for spelling in (name.title(), name if name in POSITIONAL else name.title())
-    if len(spelling) > 2
+_ABBREVIATIONS = meanings(
+    {
+        "bernoulli": "bern ber",
+        "binomial": "bin binom",
+        "poisson": "pois poi po",
+        "dirichlet": "dir",
+        "categorical": "cat",
+        "multinomial": "mult multi",
+        "laplace": "lap",
+        "von_mises": "vonmises",
+        "normal": "gaussian n",
+        "gamma": "gam ga",
+        "exponential": "exp expo",
+    }
+)
+WORDS = frozenset(POSITIONAL).union(
+    name.title() for name in (*POSITIONAL, *_DISPUTED, *_ABBREVIATIONS) if len(name) > 2
 )
 PROBABILITIES = ("p", "P", "q", "Q", "Pr")
 _AS_A_NUMBER = "write its density, p(x), or make p a symbol of the family, as in softmax(probs=p)"
@@ -154,9 +146,7 @@ def _is_conventional(name: str, head: Head, items: list[Item]) -> bool:
         return bool(letter and letter.name == "lambda" and not letter.rest)
     if name != "normal":
         return False
-    powers = (
-        [lone_text(script.operand) for script in last.scripts if script.kind == "^"] if last else []
-    )
+    powers = [lone_text(s.operand) for s in last.scripts if s.kind == "^"] if last else []
     if letter and letter.name == "sigma" and not powers:
         return False
     is_matrix = bool(letter and letter.name in _MATRIX_LETTERS)
@@ -259,9 +249,8 @@ def law_or_density(
     if point is not None:
         if isinstance(point, Item) and relations_of(point) == ["="]:
             point = point.sides[1]
-        return resolver.scripted(
-            quantities.density(distribution, resolver.term(point)), scripts, cursor
-        )
+        density = quantities.density(distribution, resolver.term(point))
+        return resolver.scripted(density, scripts, cursor)
     if scripts or not is_op(distribution, "law", "named"):
         text = resolver.source.quote(head)
         raise Mismatch(f"`{text}` is a distribution, not a number: {_AS_A_NUMBER}")
@@ -319,12 +308,7 @@ def _member(
 ) -> Term | None:
     """p, q, P, Q, p₂, p_θ, and p(x; θ)."""
     family, p = scope.family, scope.letter(roles.MEMBER)
-    if (
-        family is None
-        or family.sample is None
-        or head.name not in (p, *PROBABILITIES[1:])
-        or head.mark
-    ):
+    if not (family and family.sample) or head.name not in (p, *PROBABILITIES[1:]) or head.mark:
         return None
     is_symbol = any(scope.lookup(name) is not None for name in (head.spelling, head.name))
     is_symbol |= head.name == "q" and "p" in scope.parameters

@@ -77,12 +77,8 @@ def measure(scope: ClaimScope, resolver: Resolver, head: Head, cursor: Cursor) -
     group = cursor.brackets()
     if head.primes or head.token.mark:
         return None
-    if (
-        group is None
-        and head.spelling in ("KL", "D_KL")
-        and scope.is_free(head.spelling)
-        and scope.family
-    ):
+    is_kl = head.spelling in ("KL", "D_KL") and scope.is_free(head.spelling)
+    if is_kl and group is None and scope.family:
         return resolver.scripted(quantities.kl(*map(quantities.member, (1, 2))), head.rest, cursor)
     if group is None or (scope.lookup(head.spelling) is not None and len(group.items) < 2):
         return None
@@ -104,10 +100,7 @@ def measure(scope: ClaimScope, resolver: Resolver, head: Head, cursor: Cursor) -
         return None
     value, scripts = _call(scope, resolver, options, items), scripts + cursor.take().scripts
     if is_law_call(value) and not scripts and (at := cursor.brackets("(")) and len(at.items) == 1:
-        value, scripts = (
-            quantities.density(value, resolver.term(at.items[0])),
-            cursor.take().scripts,
-        )
+        value, scripts = quantities.density(value, resolver.only(at)), cursor.take().scripts
     return resolver.scripted(value, scripts, cursor)
 
 

@@ -106,11 +106,8 @@ def _sign_of_arguments(scope: ClaimScope, head: Head, cursor: Cursor) -> str:
     assert scope.family is not None
     is_role = head.name in scope.role_functions
     takes_points = head.name in ("B", "D", "E", "KL", *map(scope.letter, (BREGMAN, roles.MEMBER)))
-    if not (
-        is_role
-        or takes_points
-        or (head.name in _ON_VECTORS and not _has_blocks(scope.family.theta))
-    ):
+    takes_vectors = head.name in _ON_VECTORS and not _has_blocks(scope.family.theta)
+    if not (is_role or takes_points or takes_vectors):
         return ""
     group = cursor.brackets("(") if head.name != "E" else None
     if is_role and group and len(group.items) == 1:
@@ -159,10 +156,7 @@ def _is_entrywise(tree: Group, coordinates: set[str]) -> bool:
             is_raised = any(script.kind == "^" for script in factor.scripts)
             is_argument = position > 0 and callables.is_operator(factors[position - 1])
             is_norm = is_group(factor.atom, "‖", "|")
-            if (
-                (is_raised or is_argument or factor.operator == "/")
-                and not is_norm
-                and mentions(factor)
-            ):
+            is_scalar = (is_raised or is_argument or factor.operator == "/") and not is_norm
+            if is_scalar and mentions(factor):
                 return True
     return False

@@ -84,8 +84,7 @@ class ClaimScope(Scope):
         self.family, self.notation, self.several = family, notation or Notation(), several
         self.law_slots: LawSlots = laws or (lambda name, keywords: None)
         self.definitions: tuple[Definition, ...] = ()
-        self.assumptions: tuple[tuple[str, Assumption], ...] = ()
-        """Each with its text."""
+        self.assumptions: tuple[Assumption, ...] = ()
         self.usage = members.Usage()
         self.law_shapes: tuple[Shape, ...] = ()
         self.in_slot = False

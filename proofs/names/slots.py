@@ -154,21 +154,19 @@ def _sizes(scope: ClaimScope, call: LawCall, own: Mapping[str, Term]) -> dict[Sy
         head = factor.head
         known = scope.lookup(head.spelling) if head else None
         if isinstance(slot, Sym) and slot in symbols and text:
-            is_number = text.isdigit() and len(text) < 10
-            sizes[slot] = Num(int(text)) if is_number else known or Sym(text)
+            sizes[slot] = known or _size(text)
         elif shape(slot) and isinstance(size := shape(slot)[0], Sym):
             if isinstance(factor.atom, Group) and set(factor.atom.separators) == {","}:
                 sizes[size] = Num(len(factor.atom.items))
             elif known is not None and shape(known):
                 sizes[size] = shape(known)[0]
-            elif (
-                head
-                and head.name == "I"
-                and (label := head.label or "").isalnum()
-                and len(label) < 5
-            ):
-                sizes[size] = Num(int(label)) if label.isdigit() else Sym(label)
+            elif head and head.name == "I" and (label := head.label or "").isalnum():
+                sizes[size] = _size(label)
     return sizes
+
+
+def _size(text: str) -> Term:
+    return Num(int(text)) if text.isdigit() and len(text) < 10 else Sym(text)
 
 
 def _carriers(
@@ -198,11 +196,7 @@ def _carriers(
             scope.lookup(head.spelling) or Num(0)
         ):
             return
-        elif (
-            not callables.is_operator(factor)
-            and head.name not in CONSTANTS
-            and head.label is not None
-        ):
+        elif not (callables.is_operator(factor) or head.name in CONSTANTS or head.label is None):
             is_new = scope.lookup(head.spelling) is None and len(head.mark) < 6
             symbol = Sym(head.unmarked, wanted, symmetric, mark=head.mark)
             if is_new and head.token.style == "bold":

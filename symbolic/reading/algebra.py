@@ -166,12 +166,8 @@ def _extended(chain: list[Term], operator: str, factor: Term) -> list[Term]:
         if not operator:
             raise Mismatch("a vector can't stand before a matrix: write u^T A")
         return _extended([transposed(vector)], "", factor)
-    if (
-        operator == "·"
-        and len(chain) == 1
-        and rank(last) == rank(factor) == 2
-        and _are_paired(last, factor)
-    ):
+    are_matrices = len(chain) == 1 and rank(last) == rank(factor) == 2
+    if operator == "·" and are_matrices and _are_paired(last, factor):
         return [dot(last, factor)]
     match chain:
         # The Hessian by a matrix has four indices, and is written only between two steps.
@@ -183,12 +179,8 @@ def _extended(chain: list[Term], operator: str, factor: Term) -> list[Term]:
             shape(step), shape(factor)
         ):
             return [op("dot", step, op("matmul", hessian, factor))]
-    if (
-        rank(last) > 2
-        or not fits(shape(last)[-1:], shape(factor)[:1])
-        or is_row(factor)
-        or rank(factor) > 2
-    ):
+    is_fitting = fits(shape(last)[-1:], shape(factor)[:1]) and not is_row(factor)
+    if not is_fitting or max(rank(last), rank(factor)) > 2:
         raise Mismatch(f"can't multiply {described(last)} by {described(factor)}")
     if is_row(chain[0]) and rank(factor) == 1:
         return [op("dot", column(chain[0]), _closed([*chain[1:], factor]))]

@@ -9,7 +9,7 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-def _table(groups: dict[str, str]) -> dict[str, str]:
+def meanings(groups: dict[str, str]) -> dict[str, str]:
     """From each meaning and its spellings, to each spelling's meaning."""
     return {word: meaning for meaning, words in groups.items() for word in words.split()}
 
@@ -33,7 +33,7 @@ _LOOKALIKES = {
     ",": "\u2063",
     " ": "\u2061 \u2062 \u3164",  # Function application, invisible times, the Hangul filler
 }
-LOOKALIKES = _FULL_WIDTH | {ord(other): plain for other, plain in _table(_LOOKALIKES).items()}
+LOOKALIKES = _FULL_WIDTH | {ord(other): plain for other, plain in meanings(_LOOKALIKES).items()}
 """For `str.translate`: one character for one, so that places in the text stay."""
 
 FUNCTION_NAMES = {
@@ -46,7 +46,7 @@ NAMES = (
     | {f"\\up{name}": name for name in GREEK_LETTERS.values() if name.islower()}
     | {f"\\{name}": name for name in (*GREEK, *FUNCTION_NAMES) if name != "sqrt"}
     | {f"\\{name}": name for name in _words("det tr Tr diag Pr max min sup")}
-    | _table(
+    | meanings(
         {
             "ell": "ℓ",
             "vartheta": "ϑ 𝜗",
@@ -63,7 +63,7 @@ NAMES = (
 )
 
 # What can't be read is refused by name, lest it pass for a symbol.
-UNREAD = _table(
+UNREAD = meanings(
     {
         "a limit": "lim limsup liminf",
         "an infimum": "inf",
@@ -137,15 +137,17 @@ _OPERATORS = {
 }
 OPERATORS = {
     spelling: (kind, meaning)
-    for kind, meanings in _OPERATORS.items()
-    for spelling, meaning in _table(meanings).items()
+    for kind, spellings in _OPERATORS.items()
+    for spelling, meaning in meanings(spellings).items()
 }
+EQUALITIES, BOUNDS = ("=", ":=", "≈", "∝"), ("≥", "≤", ">", "<")
+LINKS = (*EQUALITIES, *BOUNDS, "≠")
 WORD_OPERATORS = {"in": "RELATION", "and": "SEPARATOR", "or": "SEPARATOR", "for": "SEPARATOR"}
 
-LAYOUTS = _table(
+LAYOUTS = meanings(
     {"frac": r"\frac \tfrac \dfrac \cfrac \nicefrac \sfrac", "binom": r"\binom \tbinom \dbinom"}
 )
-STYLES = _table(
+STYLES = meanings(
     {
         "upright": r"""\mathrm \operatorname \text \textrm \textup \textnormal \mathsf \textsf
             \mathtt \texttt \mbox \textsc""",
@@ -156,7 +158,7 @@ STYLES = _table(
     }
 )
 STYLE_SWITCHES = {r"\rm": "upright", r"\sf": "upright", r"\bf": "bold", r"\cal": "script"}
-MARKS = _table(
+MARKS = meanings(
     {
         "hat": "\\hat \\widehat \u0302",
         "bar": "\\bar \\overline \u0304 \u0305",

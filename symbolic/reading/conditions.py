@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
 from symbolic.conditions import in_range, nonnegative, positive
 from symbolic.reading import algebra
 from symbolic.reading.algebra import Mismatch, rank
+from symbolic.reading.alphabet import meanings
 from symbolic.reading.binders import is_run
 from symbolic.reading.resolver import Resolver
 from symbolic.reading.scope import by_spelling
@@ -29,12 +31,7 @@ from symbolic.trees import free_symbols
 
 HEADS = {">": "gt", "≥": "ge", "<": "lt", "≤": "le", "=": "eq", "≠": "ne"}
 _UNBOUNDED = (INFINITY, -INFINITY)
-
-
-def _integer(value: Term) -> Term:
-    return op("integer", value)
-
-
+_integer = partial(op, "integer")
 _SETS: dict[str, Callable[[Term], list[Term]]] = {
     "reals": lambda _: [],
     "positive_reals": lambda x: [positive(x)],
@@ -47,31 +44,18 @@ _SETS: dict[str, Callable[[Term], list[Term]]] = {
     "negative_definite": lambda x: [op("posdef", algebra.negated(x))],
     "symmetric": lambda _: [],
 }
-_SET_ALIASES = {
-    "R": "reals",
-    "real": "reals",
-    "positive": "positive_reals",
-    "positive_real": "positive_reals",
-    "nonnegative": "nonnegative_reals",
-    "nonnegative_real": "nonnegative_reals",
-    "negative": "negative_reals",
-    "positive_integer": "positive_integers",
-    "nonnegative_integer": "naturals",
-    "Z": "integers",
-    "integer": "integers",
-    "N": "naturals",
-    "N_0": "naturals",
-    "R_+": "positive_reals",
-    "R_++": "positive_reals",
-    "R_>0": "positive_reals",
-    "R_≥0": "nonnegative_reals",
-    "Z_≥0": "naturals",
-    "Z_>0": "positive_integers",
-    "Z_+": "positive_integers",
-    "N_+": "positive_integers",
-    "N_>0": "positive_integers",
-    "S_++": "positive_definite",
-}
+_SET_ALIASES = meanings(
+    {
+        "reals": "R real",
+        "positive_reals": "positive positive_real R_+ R_++ R_>0",
+        "nonnegative_reals": "nonnegative nonnegative_real R_≥0",
+        "negative_reals": "negative",
+        "integers": "Z integer",
+        "naturals": "nonnegative_integer N N_0 Z_≥0",
+        "positive_integers": "positive_integer Z_>0 Z_+ N_+ N_>0",
+        "positive_definite": "S_++",
+    }
+)
 _OF_MATRICES = ("positive_definite", "negative_definite", "symmetric")
 SET_NAMES = frozenset(_SETS) | {"real", "integer"}
 

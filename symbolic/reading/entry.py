@@ -9,7 +9,7 @@ from typing import TypeVar
 from symbolic.conditions import Domain
 from symbolic.reading import callables, conditions
 from symbolic.reading.algebra import Mismatch
-from symbolic.reading.alphabet import VARIANTS
+from symbolic.reading.alphabet import LINKS, VARIANTS
 from symbolic.reading.grammar import Formula, parse
 from symbolic.reading.pairing import paired
 from symbolic.reading.resolver import Resolver
@@ -27,7 +27,6 @@ S = TypeVar("S", bound=Scope)
 _MOST_SEQUENCES = 20
 _TOO_DEEP = f"the formula is deeper than the limit of {MAX_DEPTH} operations"
 _RESERVED = callables.RESERVED | CONSTANTS.keys() | conditions.SET_NAMES
-_LINKS = ("=", "≈", "≥", "≤", ">", "<", "≠", "∝", ":=")
 
 
 @dataclass(frozen=True)
@@ -126,7 +125,7 @@ def domain(resolver: Resolver) -> Domain:
 
 def chain(resolver: Resolver, item: Item) -> Chain:
     for relation in item.relations:
-        if relation.text not in _LINKS:
+        if relation.text not in LINKS:
             raise resolver.source.error(f"`{relation.text}` makes no claim to check", relation)
     offset = resolver.source.offset
     sides = [

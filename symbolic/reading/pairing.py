@@ -101,14 +101,10 @@ def _with_products(tokens: list[Token], source: Source, knows: Knows) -> list[To
             is_call = _at(tokens, position + 1).text == "("
             if word[0] == "d" and (word[1:] in GREEK or (len(word) == 2 and knows(word[1]))):
                 pieces = ["d", word[1:]]
-            elif word.isalpha() and (
-                (source.latex and len(word) <= 3 - is_call)
-                or (
-                    (source.latex or len(word) <= 3)
-                    and all(letter in letters or knows(letter) for letter in word)
-                )
-            ):
-                pieces = list(word)
+            elif word.isalpha() and (source.latex or len(word) <= 3):
+                is_short = source.latex and len(word) <= 3 - is_call
+                if is_short or all(letter in letters or knows(letter) for letter in word):
+                    pieces = list(word)
         if len(pieces) == 1:
             result.append(token)
             continue
@@ -168,11 +164,7 @@ def _is_star(
     done: list[Token], tokens: list[Token], position: int, knows: Knows, starred: frozenset[str]
 ) -> bool:
     before, after = done[-1] if done else _NOTHING, _at(tokens, position + 1)
-    if (
-        starred
-        and after.text == "("
-        and (before.text in starred or _ends_in_subscript(done, starred))
-    ):
+    if after.text == "(" and (before.text in starred or _ends_in_subscript(done, starred)):
         return True
     if before.kind != "NAME" or tokens[position].gap:
         return False

@@ -88,7 +88,7 @@ class _Scanner(Stream):
     def read(self, lexeme: str) -> None:
         if operator := alphabet.OPERATORS.get(lexeme):
             self.emit(operator[0], operator[1])
-        elif lexeme in ("..", "...", "…"):
+        elif lexeme == ".." or alphabet.NAMES.get(lexeme) == "…":
             self.dots(lexeme)
         elif lexeme in alphabet.NAMES:
             self.emit("NAME", alphabet.NAMES[lexeme], self.style)
@@ -168,7 +168,8 @@ class _Scanner(Stream):
 
     def dots(self, lexeme: str) -> None:
         """`0, 1, 2...` and `1..n` get the commas of `1, …, n`."""
-        if self.tokens and self.tokens[-1].text.isdigit() and not self.gap:
+        kinds = [token.kind for token in self.tokens[-2:]]
+        if kinds == ["SEPARATOR", "NUMBER"] or (lexeme == ".." and kinds[-1:] == ["NUMBER"]):
             self.emit("SEPARATOR", ",")
         self.emit("NAME", "…")
         if lexeme == "..":

@@ -58,11 +58,8 @@ def symbol(resolver: Resolver, head: Head, cursor: Cursor) -> Term:
         assert following is not None
         head, mark = following, "d" + following.mark
     scripts = head.rest
-    if (
-        head.name == "e"
-        and head.subscripts
-        and any(script.start < head.subscripts[0].start for script in scripts)
-    ):
+    is_power_first = scripts and head.subscripts and scripts[0].start < head.subscripts[0].start
+    if head.name == "e" and is_power_first:
         power, label = resolver.source.quote(scripts[0])[1:], head.label
         raise resolver.source.ambiguous(head, f"e^{{{power}_{label}}}", f"e_{label}^{power}")
     value = _known(resolver, f"{mark}.{head.unmarked}" if mark else head.unmarked)
@@ -78,7 +75,7 @@ def symbol(resolver: Resolver, head: Head, cursor: Cursor) -> Term:
         raise Mismatch(f"{UNREAD[head.name]} can't be read")
     value = _unmarked(resolver, head, mark)
     is_entry = isinstance(value, Op) and value.head == "index" and rank(value.args[0]) == 2
-    if is_entry and head.subscripts and scripts and scripts[0].start < head.subscripts[0].start:
+    if is_entry and is_power_first:
         name, power = resolver.source.quote(head.token), resolver.source.quote(scripts[0])
         place = f"_{{{head.label}}}"
         raise resolver.source.ambiguous(head, f"({name}{power}){place}", f"({name}{place}){power}")

@@ -278,6 +278,11 @@ def aligned(*rows):
             [OPEN, RIGHT],
         ),
         (r"\[ |n| = n, \quad n = 0, 1, 2, \dots \]", [RIGHT]),
+        (r"\[ |n| = n, \quad n = 0, 1, 2 \dots \]", [RIGHT]),
+        (r"\[ E[x^2] = \sigma^2 \qquad (\mu = 0) \]", [OPEN]),
+        (aligned(r"E[x] &= \eta_1 \quad (\eta_2 = E[x^2])", r"&= \mu"), [RIGHT] * 3),
+        (r"\[ |n| = n \quad (n = 0, 1, 2, \dots) \]", [RIGHT]),
+        (r"\[ |\mu| = \mu \qquad \left(\mu > 0\right) \]", [RIGHT]),
         # Words
         (r"If $\theta_1 = \theta_2$, then $KL(p_1 \| p_2) = KL(p_2 \| p_1)$.", [OPEN]),
         (r"We keep the points with $e^\mu > \mu^2$.", []),
