@@ -11,8 +11,8 @@ from dataclasses import replace
 from families.spelling import STYLE
 from proofs.claims import LinkVerdict, Setting, check_claim
 from proofs.claims.atlas import label_of
+from proofs.claims.binding import has_quantity
 from proofs.claims.checking import question_of
-from proofs.claims.conditions import has_quantity
 from proofs.names import Claim
 from symbolic.errors import InputError
 from symbolic.printing import render

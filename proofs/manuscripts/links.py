@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from families.spelling import STYLE
 from proofs.claims import LinkVerdict, Setting, check_claim
-from proofs.claims.conditions import has_quantity
+from proofs.claims.binding import has_quantity
 from proofs.manuscripts import conditions, prose
 from proofs.manuscripts.chains import Stated, Unread
 from proofs.manuscripts.findings import Outcome

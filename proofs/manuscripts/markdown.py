@@ -21,16 +21,22 @@ from symbolic.errors import InputError
 
 Span: TypeAlias = tuple[int, int]
 
+# Each takes all that it can, and gives nothing back. Python before 3.11.5 mismatches a possessive
+# group, and an atomic one holds memory for each repeat, so these repeat in batches.
+_IN_DISPLAY, _IN_LINE, _IN_STRING = (
+    rf"(?>(?>(?:{piece}|\\.){{1,1000}})+)"
+    for piece in (r"[^$\\]++|\$(?!\$)", r"[^$\\`\n]++|\n(?![ \t]*\n)", r'[^"\\]++')
+)
 # As in Jupyter, a formula is found before Markdown can take its lines for a list or a heading.
 _SAME_PARAGRAPH = r"(?:(?!\n[ \t]*\n).)"
 _MARKUP = re.compile(
     rf"""<!-- (?P<comment>.*?) (?:-->|\Z)
     | <(?P<tag>pre|code|script|style)\b .*? (?:</(?P=tag)>|\Z)
     | (?<!`)(?P<ticks>`{{1,20}}+)(?!`) {_SAME_PARAGRAPH}*? (?<!`)(?P=ticks)(?!`)
-    | \$\$ (?P<display>(?:[^$\\]|\\.|\$(?!\$))*+) \$\$
+    | \$\$ (?P<display>{_IN_DISPLAY}?) \$\$
     | (?P<stray> \$\$ )
     | \$` (?P<ticked>[^`]++) `\$
-    | \$ (?P<inline>(?:(?![$\\`]){_SAME_PARAGRAPH}|\\.)++) \$(?![0-9])
+    | \$ (?P<inline>{_IN_LINE}) \$(?![0-9])
     | \\\[ (?P<bracketed>(?:(?!\\\[){_SAME_PARAGRAPH}|(?<=\\)\\\[)*?) \\\]
     | \\\( (?P<parenthesized>(?:(?!\\\(){_SAME_PARAGRAPH})*?) \\\)
     | (?P<environment> \\begin\{{(?P<name>(?:{"|".join(sorted(DISPLAYS))})\*?)\}}
@@ -45,7 +51,7 @@ _EMPTY_LINE = re.compile(r"\n[ \t]*\n")
 _PROSE = re.compile(r"^(?:<!--|#|```|[^\\\n{]*?(?:[가-힣ᄀ-ᇿ]|[a-z]{2} [a-z]{3}))", re.MULTILINE)
 _FENCE_OPTIONS = re.compile(r"(?:[ \t]*:\w+:.*\n)*")
 _QUOTE_MARKS = re.compile(r"^(?:[ \t]*>)+", re.MULTILINE)
-_JSON_STRING = re.compile(r'"((?:[^"\\]|\\.)*+)"(\s*:)?|\n')
+_JSON_STRING = re.compile(rf'"({_IN_STRING}?)"(\s*:)?|\n')
 
 
 class _Code(NamedTuple):

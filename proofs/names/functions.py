@@ -140,7 +140,7 @@ def role_function(
 
 def _is_labelled(scope: ClaimScope, resolver: Resolver, head: Head, group: Group) -> bool:
     """Iₙ(θ) may be the information in n samples, but not beside I₀(κ) or Iₙ₊₁(κ)."""
-    if head.label not in (*"nNxXF",) or head.label in map(str, scope.sizes()):
+    if head.label not in (*"nNxXF",) or head.label in {*map(str, scope.sizes())}:
         return False
     orders = {other.label for other, _ in resolver.formula.names if other.name == head.name}
     is_of_parameters = not scope.parameters.keys().isdisjoint(names_in(group))

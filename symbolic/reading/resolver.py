@@ -177,6 +177,9 @@ class Resolver:
             return value
         after, value = cursor.position, symbols.symbol(self, head, cursor)
         if cursor.position == after and (group := cursor.brackets("[")) and not shape(value):
+            is_known = head.is_bare and not head.rest and value not in self.unknown
+            if is_known and cursor.index() == "1":  # its one component
+                return self.scripted(value, cursor.take().scripts, cursor)
             letters.check_index(self, head, group)
         return value
 

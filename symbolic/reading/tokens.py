@@ -13,7 +13,7 @@ from symbolic.reading.source import Source, Span
 GLUED, BLANK, SPACED = range(3)
 OPERAND_ENDS = ("NAME", "NUMBER", "CLOSE", "POSTFIX")
 WORDS_REFUSED = "words can't be read as mathematics"
-BLANKS = r"\s*+(?:%[^\n]*\n\s*+)*+"
+BLANKS = r"(?>\s*+(?:%[^\n]*\n\s*+)*)"
 
 _BLANKS = re.compile(BLANKS)
 _SLANTED = re.compile("[𝐴-𝑧ℎ]{2,20}")
