@@ -10,7 +10,7 @@ from fractions import Fraction
 from functools import lru_cache
 from itertools import product
 
-from symbolic.conditions import nonnegative
+from symbolic.conditions import nonnegative, positive
 from symbolic.errors import Unsupported
 from symbolic.integration import changes, sticks, table
 from symbolic.integration.deltas import linear_in_deltas
@@ -22,7 +22,23 @@ from symbolic.integration.matching import matches
 from symbolic.integration.regions import Region, conditions_in, inside
 from symbolic.kernel import Context
 from symbolic.kernel.calculus import derivative
-from symbolic.terms import INFINITY, ONE, ZERO, Sym, Term, add, exp, is_op, log, op
+from symbolic.kernel.defined import is_infinite
+from symbolic.terms import (
+    INFINITY,
+    ONE,
+    ZERO,
+    Op,
+    Sym,
+    Term,
+    add,
+    as_integer,
+    exp,
+    is_op,
+    log,
+    mul,
+    op,
+    parts,
+)
 from symbolic.trees import free_symbols, has_head, replaced, substitute
 
 _MAX_DERIVATIVES = 8
@@ -71,8 +87,8 @@ def _by_listing(
     ]
     if not others:
         return Integral(add(*(weight * exp(power) for weight, power in terms)))
-    parts = [integrate(weight, power, tuple(others), kernel) for weight, power in terms]
-    return _added(parts, feature, regions, kernel)
+    totals = [integrate(weight, power, tuple(others), kernel) for weight, power in terms]
+    return _added(totals, feature, regions, kernel)
 
 
 def _keeps_sign(feature: Feature, regions: Regions, kernel: Context) -> bool:
@@ -80,14 +96,14 @@ def _keeps_sign(feature: Feature, regions: Regions, kernel: Context) -> bool:
 
 
 def _added(
-    parts: Sequence[Integral], feature: Feature, regions: Regions, kernel: Context
+    totals: Sequence[Integral], feature: Feature, regions: Regions, kernel: Context
 ) -> Integral | None:
     """The totals of the feature over the parts of a region."""
-    total = together(add(*(part.value for part in parts)), parts)
-    if all(map(is_finite, parts)):
+    total = together(add(*(part.value for part in totals)), totals)
+    if all(map(is_finite, totals)):
         return total
     sharp = _keeps_sign(feature, regions, kernel)
-    if any(part.is_infinite for part in parts):
+    if any(part.is_infinite for part in totals):
         return Integral(INFINITY) if sharp else None
     return Integral(total.value, without_implied(total.conditions, kernel), sharp and total.sharp)
 
@@ -106,8 +122,8 @@ def _by_pieces(
     if isinstance(found, list):
         if len(found) < 2 or (len(cuts) == 1 and not has_head(turning, "abs")):
             return None
-        parts = [integrate(weight, exponent, (piece,), kernel, lenient=True) for piece in found]
-        return _added(parts, feature, regions, kernel)
+        totals = [integrate(weight, exponent, (piece,), kernel, lenient=True) for piece in found]
+        return _added(totals, feature, regions, kernel)
     first, second = found
     if first not in cuts:
         return None
@@ -221,6 +237,51 @@ def _on_unit_interval(
     return None
 
 
+def _as_power_series(
+    feature: Feature, exponent: Term, regions: Regions, kernel: Context
+) -> Integral | None:
+    """In a base of either sign. Within its radius the series is analytic, so a formula that
+    holds for positive bases holds throughout, if it is analytic there too."""
+    region, k, z = regions[0], regions[0].variable, Sym("z", role="integration")
+    if regions[1:] or k.shape or region.kind != "range" or not is_infinite(region.high):
+        return None
+    powers = [
+        a for a, e in feature if e == 1 and is_op(a, "pow") and k not in parts(a, "pow")[0].free
+    ]
+    if not powers or not kernel.holds(nonnegative(region.low)):
+        return None
+    ratio: Term = ONE
+    for base, degree in (parts(atom, "pow") for atom in powers):
+        step = kernel.simplify(derivative(degree, k))
+        if not all(
+            as_integer(n) is not None
+            for n in (step, kernel.simplify(substitute(degree, {k: ZERO})))
+        ):
+            return None
+        ratio *= base**step
+    rest = tuple(pair for pair in feature if pair[0] not in powers)
+    found = of_feature(rest, exponent + k * log(z), regions, kernel.assuming(positive(z)))
+    if found is None or found.is_infinite:
+        return None
+    radius = [substitute(c, {z: side}) for c in found.conditions for side in (z, -z)]
+    if not _is_analytic(found.value, z, kernel.assuming(*radius)):
+        return None
+    needed = tuple(c for c in (substitute(c, {z: ratio}) for c in radius) if not kernel.holds(c))
+    first = substitute(mul(*powers), {k: ZERO})
+    return Integral(first * substitute(found.value, {z: ratio}), needed, sharp=not needed)
+
+
+def _is_analytic(term: Term, z: Sym, kernel: Context) -> bool:
+    """But for poles, on all of the domain."""
+    if not isinstance(term, Op) or z not in term.free:
+        return True
+    if term.head == "log" or (term.head == "pow" and as_integer(term.args[1]) is None):
+        is_smooth = kernel.holds(positive(term.args[0]))
+    else:
+        is_smooth = term.head in ("add", "mul", "div", "pow", "exp")
+    return is_smooth and all(_is_analytic(argument, z, kernel) for argument in term.args)
+
+
 def _by_table(
     feature: Feature, exponent: Term, regions: Regions, kernel: Context
 ) -> Integral | None:
@@ -275,4 +336,13 @@ def _derived(found: Integral, orders: dict[Sym, int], kernel: Context) -> Integr
     return result.with_value(linear_in_deltas(value) if has_head(logarithm, "delta") else value)
 
 
-_RULES = (_by_listing, _by_pieces, _by_table, _by_inverse, _by_sticks, _on_unit_interval, _in_turn)
+_RULES = (
+    _by_listing,
+    _by_pieces,
+    _as_power_series,
+    _by_table,
+    _by_inverse,
+    _by_sticks,
+    _on_unit_interval,
+    _in_turn,
+)

@@ -166,3 +166,27 @@ def test_a_few_terms_are_written_out_where_the_closed_sum_has_a_hole():
     x, theta = Sym("x"), Sym("theta")
     found = log_integral(theta * x, (Region(x, "range", ONE, Num(6)),), context())
     assert evaluate(found.value, {theta: 0}).floats() == pytest.approx(float(log(6)))
+
+
+@pytest.mark.parametrize(
+    ("body", "low", "summand"),
+    [
+        ("z^x", 2, lambda x: (-0.5) ** x),
+        ("x*z^(x - 1)", 1, lambda x: x * (-0.5) ** (x - 1)),
+        ("(-1)^x*z^(2*x)*b^x", 0, lambda x: (-0.25 * b) ** x),
+        ("z^x/(x + 1)", 0, lambda x: (-0.5) ** x / (x + 1)),
+        ("m^x/x!", 2, lambda x: m**x / factorial(x)),
+    ],
+)
+def test_a_power_series_takes_a_base_of_either_sign(body, low, summand):
+    kernel = context((*DOMAIN, *read_conditions("-1 < z < 1", Scope())))
+    found = integrate(read(body, Scope()), ZERO, (Region(Sym("x"), "range", Num(low)),), kernel)
+    value = evaluate(found.value, POINT | {Sym("z"): Fraction(-1, 2)}).floats()
+    assert not found.conditions
+    assert value == pytest.approx(float(mp.fsum(map(summand, range(low, 90)))))
+
+
+@pytest.mark.parametrize("body", ["(-1)^x", "(-a)^x", "m^x", "m^x/x!^2", "(-b)^(x^2)"])
+def test_a_power_series_is_not_continued_past_its_radius_or_through_a_root(body):
+    with pytest.raises(Unsupported):
+        integrate(read(body, Scope()), ZERO, (Region(Sym("x"), "range", ZERO),), context(DOMAIN))
