@@ -83,7 +83,7 @@ def by_convexity(gap: Term) -> Domain:
         is_plain = all(term is ONE or is_op(parts(term, "sum")[0], "exp") for term in terms)
         return not is_plain and {1, 2} <= {symbol.member for symbol in bound.free}
 
-    bounds = (c for c in conditions_of(gap) if is_op(c, "gt") and has_head(c, "exp"))
+    bounds = (c for c in conditions_of(gap) if is_op(c, "gt") and has_head(c, "exp", "det"))
     return tuple(filter(is_needed, bounds))
 
 

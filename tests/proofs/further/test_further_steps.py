@@ -109,3 +109,7 @@ def test_a_sentence_names_the_whole_sum_of_the_statistics():
 
 def test_an_overlap_is_summed_once():
     assert derive(find_model("generalized_dirichlet"), "renyi").verdict == "proved"
+
+
+def test_a_mixture_of_members_is_a_member():
+    assert derive(find_model("normal_wishart"), "bhattacharyya").verdict == "proved"
