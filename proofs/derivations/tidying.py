@@ -133,11 +133,18 @@ def _stations(terms: list[Term], target: Term, domain: Domain) -> Iterator[list[
         yield [gathered, *(term for term in terms if term not in logs)]
 
 
+def _may_be_equal(first: Term, second: Term) -> bool:
+    """A quick guess, since the kernel may take long to give up on two terms that differ."""
+    special = FUNCTIONS.keys() - {*_ALGEBRAIC, "log"}
+    counts = (len(calls(term, *special)) for term in (first, second))
+    return first.free == second.free and len(set(counts)) == 1
+
+
 def _between(raw: Term, target: Term, domain: Domain) -> Iterator[Term]:
     """The terms that the target has too are left alone."""
     kernel, wanted, settled, rest = context(domain), signed_terms(target), [], []
     for term in signed_terms(raw):
-        twins = (w for w in wanted if w.free == term.free and kernel.equal(w, term))
+        twins = (w for w in wanted if _may_be_equal(w, term) and kernel.equal(w, term))
         if (twin := next(twins, None)) is None:
             rest.append(term)
         else:

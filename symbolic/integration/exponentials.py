@@ -23,11 +23,13 @@ from symbolic.integration.matching import from_table
 from symbolic.integration.regions import Region, inside, listed_points
 from symbolic.integration.table import HALF_LINE, LINE, u
 from symbolic.kernel import Context
+from symbolic.kernel.calculus import derivative
 from symbolic.kernel.defined import is_infinite
 from symbolic.kernel.entries import entry
 from symbolic.shapes import shape
 from symbolic.terms import (
     ONE,
+    PI,
     ZERO,
     Num,
     Op,
@@ -146,6 +148,11 @@ def _standard(exponent: Term, region: Region, kernel: Context, depth: int) -> In
     for change in changes.suggested(region, found, within):
         if result := _standard(change.applied(exponent, u), change.region, kernel, depth - 1):
             return result
+    if region.kind == "interval" and region.is_bounded and (waves := calls(exponent, "cos", "sin")):
+        # Only the entry over a period has this region, and k turns have the mean of one.
+        turns = as_integer(kernel.simplify(derivative(waves[0].args[0], u)))
+        if turns and kernel.equal(region.high - region.low, 2 * PI):
+            return from_table(substitute(exponent, {u: u / turns}), region, kernel)
     if region == LINE and within.equal(exponent, substitute(exponent, {u: -u})):
         return _standard(exponent + log(2), HALF_LINE, kernel, depth)
     return None

@@ -99,6 +99,7 @@ TABLE: tuple[Entry, ...] = (
           b**2 / (4 * a) + log(PI / (4 * a)) / 2
           + log(op("erf", b / (2 * sqrt(a))) + op("erf", (2 * a - b) / (2 * sqrt(a)))),
           requires=(positive(a),)),
+    Entry("Bessel I of a cosine", CIRCLE, a * op("cos", u), log(2 * PI) + _bessel_i(ZERO, a)),
     Entry("Bessel I", CIRCLE, a * op("cos", u) + b * op("sin", u),
           log(2 * PI) + _bessel_i(ZERO, sqrt(a**2 + b**2))),
 

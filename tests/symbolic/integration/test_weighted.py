@@ -190,3 +190,11 @@ def test_a_power_series_takes_a_base_of_either_sign(body, low, summand):
 def test_a_power_series_is_not_continued_past_its_radius_or_through_a_root(body):
     with pytest.raises(Unsupported):
         integrate(read(body, Scope()), ZERO, (Region(Sym("x"), "range", ZERO),), context(DOMAIN))
+
+
+def test_several_turns_have_the_total_of_one():
+    exponent, x = read("a*cos(2*x) + m*sin(2*x)", Scope()), Sym("x")
+    found = log_integral(exponent, (Region(x, "interval", ZERO, read("2*pi", Scope())),), context())
+    total = mp.quad(lambda x: exp(a * cos(2 * x) + m * mp.sin(2 * x)), [0, 2, 4, 2 * mp.pi])
+    assert evaluate(found.value, POINT).floats() == pytest.approx(float(log(total)))
+    assert log_integral(exponent, (Region(x, "interval", ZERO, Num(3)),), context()) is None
