@@ -24,6 +24,11 @@ _ANALYSIS = (
         "log x − 1/x < ψ(x) < log x − 1/(2x).",
     ),
     (
+        "power series",
+        "Within its radius of convergence a power series is analytic, so an analytic formula for "
+        "it that holds at positive points holds throughout.",
+    ),
+    (
         "the root test",
         "A series converges if its terms are at most a power of k times exp(A k log k + B k), with "
         "A < 0, or A = 0 and B < 0. By Stirling's formula Γ(ak + b) has A = a and B = a log a − a.",
