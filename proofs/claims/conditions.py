@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-from proofs.claims.binding import has_quantity as has_quantity
 from symbolic.conditions import Domain, conjuncts
 from symbolic.errors import Unsupported
 from symbolic.kernel.defined import conditions_of

@@ -124,8 +124,12 @@ def _of_sample(m: Meaning, function: Sym, written: Term, order: int) -> Term:
     if model.support is None and model.carrier is not None:
         m.provisos.facts.append(positive(substitute(model.carrier, values)))
     support = distinct(substitute(condition, values) for condition in model.support or ())
+    value = substitute(form, values)
+    if function is not roles.CARRIER and sample.free and not all(map(m.kernel.holds, support)):
+        # Off the support h is zero, but t is a formula, as in t(η).
+        return guarded(value, sample, value)
     m.need(*(support if sample.free else map(closure, support)))
-    return guarded(substitute(form, values), sample)
+    return guarded(value, sample)
 
 
 def _preimage(m: Meaning, written: Term) -> tuple[Term, Term] | None:

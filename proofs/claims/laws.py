@@ -175,8 +175,10 @@ def density(m: Meaning, law: Term, written: Term) -> Term:
     wider = tuple(map(closure, support))
     if any(negation(c) in m.domain if c.free else truth(c) is False for c in wider):
         return guarded(ZERO, point)
-    m.need(*(support if point.free else wider))
-    m.provisos.finite += (c for c in wider if c.free and c not in m.domain and not point.free)
+    if all(symbol in law.free or m.is_parameter(symbol) for symbol in point.free):
+        support = wider
+        m.provisos.finite += (c for c in wider if c.free and c not in m.domain)
+    m.need(*support)
     return guarded(exp(log_density_of(m, member, point)), point)
 
 
