@@ -105,7 +105,7 @@ def _reduction(how: str) -> Callable[..., Array]:
         given = dim if axis is None else axis
         listed = given if isinstance(given, tuple) else [given]
         axes = None if given is None else [whole(each) for each in listed]
-        return a.reduced(array(x), how, axes, _flag(keepdim) or _flag(keepdims))
+        return a.reduced(array(x), how, axes, _flag(keepdim) or whole(keepdims) != 0)
 
     return function
 
@@ -114,7 +114,7 @@ def _logsumexp(
     x: Any, axis: Any = None, keepdim: Any = False, *, dim: Any = None, keepdims: Any = False
 ) -> Array:
     total = a.along_last("logsumexp", array(x), _axis(axis, dim))
-    return a.expanded(total, -1) if _flag(keepdim) or _flag(keepdims) else total
+    return a.expanded(total, -1) if _flag(keepdim) or whole(keepdims) != 0 else total
 
 
 def _softmax(x: Any, axis: Any = None, *, dim: Any = None) -> Array:

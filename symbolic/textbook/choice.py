@@ -79,7 +79,8 @@ def _opened(values: dict[Sym, Term], domain: Domain, node: Term) -> Term:
     """A polynomial in which a chunk's terms join others is better without it: 2(v + m²) + 4m²."""
     is_polynomial = is_op(node, "add") and heads(node) <= {"add", "mul", "div", "pow"}
     if is_polynomial and not shape(node) and len(members(node)) < 2 and node.free & values.keys():
-        return best((kept := substitute(node, values), _chosen(kept, domain)))
+        # Not `_chosen`, since this may be the very term that is being chosen.
+        return best((kept := substitute(node, values), _candidates(kept, domain)[0]))
     return node
 
 
