@@ -11,7 +11,8 @@ from symbolic.terms import Sym, exp, op
 _ANALYSIS = (
     (
         "differentiation under the integral",
-        "Inside Θ, the total of h(x) exp(θ·t(x)) may be differentiated by θ under its sign.",
+        "A sum or an integral of a(x) exp(s b(x)) may be differentiated by s under its sign, "
+        "inside the range of s on which it converges. The total of h(x) exp(θ·t(x)) is one.",
     ),
     (
         "continuity",

@@ -5,13 +5,27 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from symbolic.conditions import TRUE, nonnegative, nonzero, positive
+from symbolic.conditions import TRUE, in_range, nonnegative, nonzero, positive
 from symbolic.kernel import forms, matrices
 from symbolic.kernel.defined import conditions_of
 from symbolic.kernel.sign import Sign, plus, sign_of, times
 from symbolic.shapes import shape
-from symbolic.terms import ONE, PI, Num, Op, Operand, Sym, Term, as_integer, by_order, exp, log, op
-from symbolic.trees import calls, substitute
+from symbolic.terms import (
+    INFINITY,
+    ONE,
+    PI,
+    Num,
+    Op,
+    Operand,
+    Sym,
+    Term,
+    as_integer,
+    by_order,
+    exp,
+    log,
+    op,
+)
+from symbolic.trees import calls, fresh_index, substitute
 
 if TYPE_CHECKING:
     from symbolic.kernel.normal import Normalizer
@@ -50,6 +64,12 @@ def own_sign(n: Normalizer, atom: Term) -> Sign:
             index = n.open_index(low, high, atom)
             each = n.signs.of(n.at(body, variable, index))
             return plus(each, each) | (Sign(0) if n.holds(op("ge", high, low)) else Sign.ZERO)
+        case Op("sum" | "integral" as head, (body, Sym() as variable, low, high)):
+            if low is not high and (high is INFINITY or n.holds(op("lt", low, high))):
+                x = fresh_index(atom, *n.domain)
+                within = in_range(x, low, high) if head == "sum" else (_between(low, x, high),)
+                if n.assuming(within).holds(positive(substitute(body, {variable: x}))):
+                    return Sign.POSITIVE
         case Op("det" | "trace" | "dot" | "index"):
             return matrices.sign_of_atom(n, atom)
     return Sign.ANY

@@ -114,13 +114,34 @@ def differential(term: Term, directions: Mapping[Sym, Term]) -> Term:
         assert isinstance(variable, Sym)
         if change(low) is not ZERO or change(high) is not ZERO:
             raise Unsupported("the limits depend on the variable")
-        if node.head == "integral" or is_infinite(low) or is_infinite(high):
-            raise Unsupported("no rule differentiates under an integral or an infinite sum")
         index = fresh_index(node, *directions, *directions.values())
         body = substitute(body, {variable: index})
+        if node.head == "integral" or is_infinite(low) or is_infinite(high):
+            if node.head == "product":
+                raise Unsupported("no rule differentiates an infinite product")
+            return op(node.head, exponential_rate(body) * body, index, low, high)
         if node.head == "product":
             return node * op("sum", change(body) / body, index, low, high)
         return op(node.head, full(body), index, low, high)
+
+    def exponential_rate(node: Term) -> Term:
+        """b, where the node moves as a·exp(bs). The total of such is a Laplace transform in s."""
+        match node:
+            case _ if node.free.isdisjoint(directions):
+                return ZERO
+            case Op("mul", factors):
+                return add(*map(exponential_rate, factors))
+            case Op("div", (top, bottom)):
+                return exponential_rate(top) - exponential_rate(bottom)
+            case Op("add", terms) if len(rates := set(map(exponential_rate, terms))) == 1:
+                return rates.pop()
+            case Op("exp", (inner,)) if change(inner).free.isdisjoint(directions):
+                return change(inner)
+            case Op("pow", (base, exponent)) if exponent.free.isdisjoint(directions):
+                return exponent * exponential_rate(base)
+            case Op("pow", (base, exponent)):
+                return exponential_rate(op("exp", exponent * log(base)))
+        raise Unsupported("no rule differentiates under this integral or infinite sum")
 
     return full(term)
 

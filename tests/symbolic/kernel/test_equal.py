@@ -4,6 +4,7 @@ from fractions import Fraction
 
 import pytest
 
+from symbolic.errors import Unsupported
 from symbolic.kernel import context, monotone
 from symbolic.kernel.forms import to_term
 from symbolic.kernel.normal import Normalizer
@@ -324,6 +325,13 @@ SIGNS = [
     ("m^T A m", PD, None),
     ("det(A - S)", PD, None),
     ("tr(A*S*A*M)", PD, None),
+    ("sum(exp(a*k^2), k, -oo, oo)", "a < 0", 1),
+    ("sum(k*exp(a*k^2), k, -3, oo)", "a < 0", None),
+    ("integral(exp(a*x^4), x, 0, 1)", "", 1),
+    ("integral(exp(a*x^4), x, 1, 0)", "", None),
+    ("integral(exp(a*x^4), x, 0, b)", "b >= 0", None),
+    ("integral(exp(a*x^4), x, oo, 0)", "a < 0", None),
+    ("integral(abs(x - a) - x + a, x, 0, 1)", "", None),
 ]
 
 
@@ -403,7 +411,25 @@ GRADIENTS = [
     ("m^T M m", "m", "M*m + M^T*m", ""),
     ("product(u[i], i, 1, K)", "u", "product(u[i], i, 1, K)/u", "u > 0"),
     ("x^x", "x", "x^x*(1 + log(x))", "x > 0"),
+    ("sum(exp(a*k)/k!^2, k, 0, oo)", "a", "sum(k*exp(a*k)/k!^2, k, 0, oo)", ""),
+    ("sum(1/k^a, k, 1, oo)", "a", "-sum(log(k)/k^a, k, 1, oo)", "a > 1"),
+    ("integral(exp(a*x^2)^3, x, 0, 1)", "a", "integral(3*x^2*exp(3*a*x^2), x, 0, 1)", ""),
 ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "sum(exp(-a^2*k)/k^(3/2), k, 1, oo)",  # has a corner at 0, though no term has
+        "integral(sin(a*x)/x, x, 0, oo)",  # jumps at 0
+        "sum(exp(-a*k) - exp(-a*(k + 1)), k, 0, oo)",  # jumps at 0
+        "integral(exp(a*x), x, 0, a)",
+        "product(exp(a/k^2), k, 1, oo)",
+    ],
+)
+def test_only_a_laplace_transform_is_differentiated_under_its_sign(text):
+    with pytest.raises(Unsupported):
+        context().gradient(read(text, SCOPE), Sym("a"))
 
 
 @pytest.mark.parametrize(("text", "by", "expected", "assumed"), GRADIENTS)
