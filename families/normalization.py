@@ -5,10 +5,12 @@ from contextlib import suppress
 from functools import partial
 from itertools import islice
 
-from families.model import Model, pairing
+from families.model import Model, assigned, pairing
+from families.roles import SAMPLE
+from families.series import diverges, series_in
 from families.spelling import named, plain
 from families.support import almost_everywhere, classified, holds_on, is_discrete
-from symbolic.conditions import FALSE, Domain, negation, nonnegative, positive
+from symbolic.conditions import FALSE, Domain, negation, nonnegative
 from symbolic.errors import InputError, Unsupported
 from symbolic.integration.explicit import explicit
 from symbolic.integration.exponentials import log_integral
@@ -16,20 +18,18 @@ from symbolic.integration.integral import Integral, is_finite, settled, tidied
 from symbolic.integration.regions import Region, inside
 from symbolic.integration.weighted import integrate
 from symbolic.inversion.effort import briefly
-from symbolic.inversion.limits import limit
-from symbolic.kernel import Context, context
-from symbolic.kernel.defined import conditions_of, is_infinite
+from symbolic.kernel import Context
+from symbolic.kernel.defined import conditions_of
 from symbolic.numeric.enclosure import truth
 from symbolic.numeric.scalars import Undefined
 from symbolic.numeric.search import Counterexample, counterexample, points
 from symbolic.numeric.value import evaluate
 from symbolic.phrases import Phrase, phrase
-from symbolic.terms import INFINITY, Sym, Term, exp, log, op
+from symbolic.terms import Op, Sym, Term, add, exp, log, op
 from symbolic.textbook import textbook
-from symbolic.trees import free_symbols, substitute
+from symbolic.trees import free_symbols, fresh_index, rewrite, substitute
 
 _WRONG = "F doesn't normalize the density on this support and carrier"
-_FAR = 10**6
 _POINTS = 4
 _TOLERANCE = {True: 1e-7, False: 1e-4}
 """How far from 1 a total must be to be refused, by whether it is certified."""
@@ -51,6 +51,8 @@ def check_normalized(model: Model) -> tuple[Phrase, ...]:
         return assumed
     is_sound = check_integrand(model.statistic, model.carrier, regions, kernel)
     found = _log_total(model, regions, kernel)
+    if series_in(model.log_normalizer) and _is_its_own_total(model, regions, kernel):
+        return () if is_sound else assumed
     if found and is_finite(found) and _is_same(found.value, model.log_normalizer, kernel):
         return () if is_sound else assumed
     found, verb = found if is_sound else None, "sums" if is_discrete(regions) else "integrates"
@@ -73,8 +75,11 @@ def is_regular(model: Model) -> bool:
     return all(map(kernel.assuming(*found.conditions).holds, model.domain))
 
 
-def log_normalizer(model: Model) -> tuple[Term, Domain]:
-    """F, from t, h and the support; and where in the model's domain it is finite."""
+def log_normalizer(model: Model, converges: bool = False) -> tuple[Term, Domain]:
+    """F, from t, h and the support; and where in the model's domain it is finite.
+
+    A total that has no rule is left as it stands, if the declaration says where it `converges`.
+    """
     assert model.statistic and model.carrier and model.sample and model.support is not None
     kernel = model.kernel(*model.domain)
     try:
@@ -85,7 +90,13 @@ def log_normalizer(model: Model) -> tuple[Term, Domain]:
     found = _log_total(model, regions, kernel)
     kind = "sum" if is_discrete(regions) else "integral"
     if found is None:
-        raise NoRule(f"no rule gives the {kind} of h(x) exp(θ·t(x)) over the support: state F")
+        is_plain = not any(region.variable.shape for region in regions)
+        if converges and is_plain:
+            return log(_total(model, regions)), ()
+        raise NoRule(
+            f"no rule gives the {kind} of h(x) exp(θ·t(x)) over the support: state F"
+            + ", or the `domain` of θ on which it converges" * is_plain
+        )
     if found.is_infinite:
         raise InputError(f"the {kind} of h(x) exp(θ·t(x)) over the support is infinite for every θ")
     domain: Domain = ()
@@ -98,6 +109,28 @@ def _simplest_first(condition: Term) -> tuple[int, list[object]]:
     return len(condition.free), [symbol.order for symbol in free_symbols(condition)]
 
 
+def _total(model: Model, regions: tuple[Region, ...]) -> Term:
+    """The sum or integral of h exp(θ·t) as it stands, in letters that are not the sample's."""
+    assert model.statistic and model.carrier
+    powers = (pairing(*pair) for pair in assigned(model.theta, model.statistic).items())
+    total = explicit(model.carrier * exp(add(*powers)), regions)
+
+    def renamed(node: Term) -> Term:
+        match node:
+            case Op("sum" | "integral" as head, (body, Sym(role=SAMPLE.role) as x, low, high)):
+                k = fresh_index(total, node, letters="kjl" if head == "sum" else "uvw")
+                return op(head, substitute(body, {x: k}), k, low, high)
+        return node
+
+    return rewrite(total, renamed)
+
+
+def _is_its_own_total(model: Model, regions: tuple[Region, ...], kernel: Context) -> bool:
+    with suppress(Unsupported):
+        return kernel.equal(log(_total(model, regions)), model.log_normalizer)
+    return False
+
+
 def _log_total(model: Model, regions: tuple[Region, ...], kernel: Context) -> Integral | None:
     assert model.statistic and model.carrier
     power, carrier = pairing(model.theta, model.statistic), model.carrier
@@ -106,7 +139,7 @@ def _log_total(model: Model, regions: tuple[Region, ...], kernel: Context) -> In
         if found is not None:
             return settled(found, kernel)
         if all(region.is_discrete and region.is_bounded for region in regions):
-            return Integral(log(explicit(carrier * exp(power), regions)))
+            return Integral(log(_total(model, regions)))
         total = integrate(carrier, power, regions, kernel, lenient=True)
         return total if total.is_infinite else total.with_value(log(total.value))
     return None
@@ -139,6 +172,8 @@ def refuse_unless(
     """Whether the condition is proved on the support. Raises `InputError` where it fails."""
     if holds_on(condition, regions, kernel):
         return True
+    if series_in(condition):  # Its values are too slow to search.
+        return False
     needed = almost_everywhere(condition, regions, kernel)
     for point in _failing(needed, inside(regions, kernel).domain, ()):
         shown = {symbol: value for symbol, value in point.items() if symbol in condition.free}
@@ -191,26 +226,13 @@ def _refuse_if_wrong(
     for point in islice(points(domain, free_symbols(model.theta, *model.constants)), _POINTS):
         if found and all(truth(condition, point) for condition in found.conditions):
             total, right = exp(found.value - model.log_normalizer), found.value
-        elif _grows(substitute(density, point), regions):
+        elif diverges(substitute(_total(model, regions), point)):
             raise InputError(f"{_WRONG}:{at_point(point)} it {verb} to infinity")
         else:
             total, right = explicit(density, regions), None
         if (value := total_unless_one(total, point)) is not None:
             remark = f"; F should be {plain(textbook(right, domain))}" if right else ""
             raise InputError(f"{_WRONG}:{at_point(point)} it {verb} to {value:.6g}, not 1{remark}")
-
-
-def _grows(density: Term, regions: tuple[Region, ...]) -> bool:
-    """Whether the density tends to infinity in a tail, by its limit and at a point far out."""
-    x = regions[0].variable
-    if regions[1:] or x.shape or regions[0].kind == "points":
-        return False
-    return any(
-        is_infinite(end)
-        and truth(positive(log(density)), {x: -side * _FAR})
-        and limit(log(density), x, end, side, context()) is INFINITY
-        for end, side in ((regions[0].low, 1), (regions[0].high, -1))
-    )
 
 
 def total_unless_one(total: Term, point: Mapping[Sym, Term]) -> float | None:

@@ -249,7 +249,7 @@ def _theta(d: Derived) -> Result:
             details["notes"] = (phrase("result.one_of_many"),)
             details["lefts"] = Lazy({"eta": partial(_representative, d)})
         return d.result("theta", model.theta, model.theta, "eta ordinary", **details)
-    pieces = () if model.is_abstract or model.support else independent_parts(model)
+    pieces = () if model.is_abstract or model.support is not None else independent_parts(model)
     if d.dual.flat or any(map(is_singular_everywhere, pieces)):  # F* has no gradient
         equation = q.applied(LOG_NORMALIZER, model.theta, 1)
         image = {"eta": model.members_domain(d.dual.domain or (), 0)}

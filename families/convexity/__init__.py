@@ -16,6 +16,7 @@ from families.convexity.parts import Part, independent_parts
 from families.convexity.refutation import concave_point, sampled
 from families.convexity.region import check_region
 from families.model import Model
+from families.series import series_in
 from families.spelling import plain
 from symbolic.conditions import nonnegative
 from symbolic.errors import InputError
@@ -49,6 +50,8 @@ def check_convex(model: Model) -> tuple[Phrase, ...]:
 
 def is_singular_everywhere(part: Part) -> bool:
     """Whether Euler's relation ∇²F(θ) θ = 0 is proved, as it is for a norm or a perspective."""
+    if series_in(part.function):
+        return False
     scaling: dict[Sym, Term] = {x: x for x in part.variables}
     excess = differential(part.function, scaling) - part.function
     change = differential(excess, scaling)
@@ -62,6 +65,7 @@ def _check(part: Part) -> Iterator[Phrase]:
     yield from check_region(part)
     # A short function of one scalar is quicker by its second derivative.
     is_short = part.interval is not None and part.function.size <= _SHORT
+    is_short &= not series_in(part.function)
     if not is_short and briefly(partial(_by_composition, part), _SECONDS):
         return
     _refute(part, thorough=False)

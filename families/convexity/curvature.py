@@ -13,12 +13,27 @@ from symbolic.functions import ENTRYWISE, unfolded
 from symbolic.inversion.entrywise import on_vectors
 from symbolic.kernel import Context, context
 from symbolic.kernel.calculus import derivative, differential
-from symbolic.kernel.defined import is_infinite
 from symbolic.kernel.explicit import determinant
 from symbolic.numeric.enclosure import truth
 from symbolic.numeric.search import witness
 from symbolic.shapes import shape
-from symbolic.terms import ONE, TWO, ZERO, E, Num, Op, Sym, Term, add, is_op, mul, op, parts, sqrt
+from symbolic.terms import (
+    INFINITY,
+    ONE,
+    TWO,
+    ZERO,
+    Num,
+    Op,
+    Sym,
+    Term,
+    add,
+    is_op,
+    log,
+    mul,
+    op,
+    parts,
+    sqrt,
+)
 from symbolic.trees import has_head, heads, replaced, rewrite
 
 _LINEAR = ("add", "index", "transpose", "trace", "diag", "sum", "list", "each")
@@ -172,7 +187,7 @@ class Composition:
             case Op("add", terms):
                 rest = self._without_log_beta(terms) if way > 0 else terms
                 return all(self.bends(inner, way) for inner in rest)
-            case Op("sum") if summand := self._summand(term):
+            case Op("sum" | "integral") if summand := self._summand(term):
                 return summand[0].bends(summand[1], way)
             case Op("mul", factors) if len(moving := self._moving(factors)) == 1:
                 weight = mul(*(factor for factor in factors if factor is not moving[0]))
@@ -207,14 +222,19 @@ class Composition:
         return False
 
     def _summand(self, total: Op) -> tuple[Composition, Term] | None:
-        """The body of a finite sum, in whole vectors if it can be, after the rules for it."""
+        """The rules for the body of a sum or an integral, and that body, in vectors if possible."""
         body, index, low, high = total.args
-        if (entries := on_vectors(total)) is not None:
+        if total.head == "sum" and (entries := on_vectors(total)) is not None:
             return self, entries
         is_captured = index in op("and", *self.variables, *self.kernel.domain).free
-        if is_captured or self._moving((low, high)) or is_infinite(high - low):
+        if is_captured or self._moving((low, high)):
             return None
-        return Composition(self.variables, self.kernel.assuming(*in_range(index, low, high))), body
+        within = in_range(index, low, high)
+        if total.head == "integral":
+            if high is not INFINITY and not self.kernel.holds(op("lt", low, high)):
+                return None
+            within = op("gt", index, low), op("lt", index, high)
+        return Composition(self.variables, self.kernel.assuming(*within)), body
 
     def _without_log_beta(self, terms: tuple[Term, ...]) -> tuple[Term, ...]:
         """Σ log Γ(aᵢ) − log Γ(Σ aᵢ) is the logarithm of Dirichlet's integral, and so convex."""
@@ -243,8 +263,8 @@ class Composition:
                 return self.kernel.holds(nonnegative(term))
             case Op("exp", (inner,)):
                 return self.bends(inner)
-            case Op("pow", (base, inner)) if base is E:
-                return self.bends(inner)
+            case Op("pow", (base, inner)) if not self._moving((base,)):
+                return self.kernel.holds(positive(base)) and self.bends(inner * log(base))
             case Op("cosh", (inner,)):
                 return self.is_affine(inner)
             # Each of these is a sum or an integral of exponentials of its arguments.
@@ -258,7 +278,7 @@ class Composition:
                 return all(map(self._is_log_convex, terms))
             case Op("div", (top, bottom)) if not self._moving((bottom,)):
                 return self._is_log_convex(top) and self._is_log_convex(bottom)
-            case Op("sum") if summand := self._summand(term):
+            case Op("sum" | "integral") if summand := self._summand(term):
                 return summand[0]._is_log_convex(summand[1])
         return False
 

@@ -5,6 +5,7 @@ from functools import partial
 from itertools import islice, product
 
 from families.model import blocks
+from families.series import series_in
 from families.spelling import plain
 from symbolic.conditions import Domain, comparison, conjuncts, nonnegative, nonzero, positive
 from symbolic.errors import InputError
@@ -69,8 +70,12 @@ def _in_order(piece: Domain, variables: tuple[Sym, ...]) -> Domain:
 
 
 def requirements(function: Term, variables: frozenset[Sym], constants: Context) -> Iterator[Term]:
-    """Open conditions for being defined. Of several ways, the one with a positive argument."""
-    found = conjuncts(opened(c, constants) for c in conditions_of(function) if c.free & variables)
+    """Open conditions for being defined. Of several ways, the one with a positive argument.
+
+    Where a series converges is not among them: the declaration has to say that.
+    """
+    closed = (c for c in conditions_of(function) if c.free & variables and not series_in(c))
+    found = conjuncts(opened(c, constants) for c in closed)
     zetas = (call.args[0] for call in calls(function, "zeta"))
     earlier: list[Term] = []
     for need in dict.fromkeys((*(op("gt", s, 1) for s in zetas), *found)):

@@ -8,6 +8,7 @@ from families.convexity.curvature import Composition
 from families.convexity.inference import has_a_point, is_removable, is_thin, joined
 from families.convexity.parts import Part
 from families.convexity.refutation import sampled
+from families.series import diverges, series_in
 from families.spelling import named, plain
 from symbolic.conditions import comparison, conjuncts, negation
 from symbolic.errors import InputError
@@ -103,12 +104,23 @@ def _check_defined(part: Part) -> Iterator[Phrase]:
     kernel = part.kernel.assuming(*size_conditions(part.function))
     for need in conditions_of(part.function):
         if not briefly(partial(kernel.holds, need), _SECONDS):
-            if briefly(partial(_only_has_holes, part), _SECONDS):
+            if is_op(need, "exists") and (totals := series_in(need)):
+                briefly(partial(_refuse_if_divergent, totals[0], part))
+                yield phrase("convexity.converges", total=totals[0])
+            elif briefly(partial(_only_has_holes, part), _SECONDS):
                 return
-            if part.interval is not None or not briefly(partial(is_thin, need, kernel), _SECONDS):
+            elif part.interval is not None or not briefly(partial(is_thin, need, kernel), _SECONDS):
                 briefly(partial(_refute, need, part))
                 yield phrase("convexity.defined", condition=need)
             kernel = kernel.assuming(need)
+
+
+def _refuse_if_divergent(total: Term, part: Part) -> None:
+    for point in sampled(part, _POINTS):
+        if diverges(substitute(total, point)):
+            raise InputError(
+                f"{plain(total)} diverges at {named(point)}: give a `domain` on which it converges"
+            )
 
 
 def _only_has_holes(part: Part) -> bool:

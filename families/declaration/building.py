@@ -97,7 +97,7 @@ def _from_statistic(keys: Keys) -> Model:
     )
     if function is not None:
         return validated(model, infer_domain=set(stated).isdisjoint(domain))
-    function, widest = log_normalizer(model)
+    function, widest = log_normalizer(model, converges=keys.domain is not None)
     domain = tuple(dict.fromkeys((*domain, *widest)))
     return validated(replace(model, log_normalizer=function, domain=domain), infer_domain=False)
 

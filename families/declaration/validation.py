@@ -7,6 +7,7 @@ from itertools import islice
 from families.convexity import check_convex, check_domain, inferred_domain
 from families.model import Model, blocks
 from families.normalization import check_normalized
+from families.series import series_in
 from families.spelling import named, plain
 from symbolic.conditions import Domain
 from symbolic.errors import InputError
@@ -91,7 +92,8 @@ def validated(model: Model, infer_domain: bool) -> Model:
         assumed = check_convex(model)
         assumed += () if model.statistic is None else (phrase("declared.normalized"),)
     else:
-        assumed = (() if infer_domain else check_domain(model)) + _check_density(model)
+        is_defined = infer_domain and not series_in(model.log_normalizer)
+        assumed = (() if is_defined else check_domain(model)) + _check_density(model)
     if fixed := [p.symbol for p in model.parameters if p.symbol in model.constants]:
         notes = (*notes, *(phrase("declared.fixed", symbol=symbol) for symbol in fixed))
     assumptions = (*model.assumptions, *assumed, *_check_ordinary(model))

@@ -20,7 +20,7 @@ from symbolic.kernel.defined import conditions_of
 from symbolic.numeric.search import points, witness
 from symbolic.phrases import phrase
 from symbolic.shapes import shape
-from symbolic.terms import Term, exp, log
+from symbolic.terms import Term, exp, is_op, log
 from symbolic.textbook import textbook, textbook_conditions
 from symbolic.trees import free_symbols, substitute
 
@@ -48,7 +48,8 @@ def with_normalizer(model: Model, density: Term, regions: tuple[Region, ...]) ->
         raise InputError(
             "no values of the parameters were found for which the density has a finite total"
         )
-    needs = (*conditions_of(density), nonnegative(density))
+    # That a series converges is asked of F, which holds it too.
+    needs = (*(c for c in conditions_of(density) if not is_op(c, "exists")), nonnegative(density))
     proved = [
         refuse_unless(c, "the density is undefined or negative", regions, kernel) for c in needs
     ]

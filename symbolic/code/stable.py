@@ -23,6 +23,7 @@ from symbolic.shapes import shape
 from symbolic.terms import (
     BINDERS,
     HALF,
+    INFINITY,
     MINUS_ONE,
     ONE,
     ZERO,
@@ -41,7 +42,7 @@ from symbolic.terms import (
     parts,
     power,
 )
-from symbolic.trees import calls, has_head, replaced, rewrite
+from symbolic.trees import calls, has_head, replaced, rewrite, substitute
 
 Scale: TypeAlias = dict[Term, Fraction]
 
@@ -83,6 +84,13 @@ def _plainer(node: Term) -> Term:
             return ONE if i is j else ZERO
         case Op("mul", factors) if ZERO in factors and not shape(node):
             return ZERO
+        case Op("sum", (body, Sym() as k, low, high)) if low is -INFINITY and high is INFINITY:
+            halves = (body, ZERO), (substitute(body, {k: -k}), ONE)
+            return add(*(op("sum", half, k, start, high) for half, start in halves))
+        case Op("add", (one, Op("erf", (x,)))) if one is ONE:
+            return op("erfc", -x)
+        case Op("add", (one, Op("mul", (Num(-1), Op("erf", (x,)))))) if one is ONE:
+            return op("erfc", x)
         case Op(head) if head in _BY_DEFINITION:
             return unfolded(node) or node
         case Op(head) if head in _LOG_BETA:

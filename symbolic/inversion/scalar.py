@@ -14,7 +14,7 @@ from symbolic.inversion.guide import Guide
 from symbolic.inversion.peeling import peeled
 from symbolic.inversion.polynomials import roots
 from symbolic.terms import ZERO, Num, Op, Sym, Term, add, by_order, exp, is_op, log, mul, op, parts
-from symbolic.trees import calls, substitute, subterms
+from symbolic.trees import calls, has_head, substitute, subterms
 
 Powers = tuple[tuple[Term, Fraction], ...]
 
@@ -32,7 +32,8 @@ _WITHOUT_INVERSE = frozenset(
 
 def is_hopeless(term: Term, unknowns: frozenset[Sym]) -> bool:
     """Whether a normal form has an unknown inside a function whose inverse has no name."""
-    return any(call.free & unknowns for call in calls(term, *_WITHOUT_INVERSE))
+    series = (call for call in calls(term, "sum") if has_head(call, "infinity"))
+    return any(call.free & unknowns for call in (*calls(term, *_WITHOUT_INVERSE), *series))
 
 
 def occurrences(term: Term, x: Sym) -> int:
