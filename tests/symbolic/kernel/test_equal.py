@@ -27,6 +27,7 @@ PD = "A positive definite, S positive definite"
 TRUE = [
     ("(x + y)^3", "x^3 + 3*x^2*y + 3*x*y^2 + y^3", ""),
     ("1/(x*(1 - x))", "1/x + 1/(1 - x)", "0 < x < 1"),
+    ("(x + 1/x + y)^7*(x + 1/x + y)^8", "(x + 1/x + y)^15", "x > 0"),
     ("sqrt(x^2)", "abs(x)", ""),
     ("sqrt(x^2)", "-x", "x <= 0"),
     ("abs(x*y)", "abs(x)*abs(y)", ""),
