@@ -25,6 +25,7 @@ _ASSUMPTIONS: dict[str, tuple[str, *tuple[int, ...]]] = {
     "nonpositive": ("le", 0),
     "integer": ("integer",),
 }
+_NUMBERED_ENTRY = re.compile(r"(?<![^\W\d])(?P<name>x|theta|θ)\[(?P<index>\d+)\]")
 _POINT = re.compile(r"(?:x|theta)(?:_?\d+)?$")
 _ENTRY_OF_THETA = re.compile(r"(?:theta|θ)(?:\[|_\{?)(?P<index>[a-z])\b")
 
@@ -58,11 +59,23 @@ class Formulas:
     def term(self, key: str, formula: Any) -> Term:
         with located(f"in `{key}`"):
             if isinstance(formula, str):
-                return read(formula, self.scope)
+                return read(self._with_components(formula), self.scope)
             from symbolic.sympy_bridge import from_sympy
 
             term = from_sympy(formula)
             return substitute(term, {s: self._meaning(s) for s in term.free})
+
+    def _with_components(self, text: str) -> str:
+        """x[1] is the component x_1, or x itself if there is no other, unless x is known."""
+
+        def spelt(entry: re.Match[str]) -> str:
+            name = entry["name"]
+            if self.scope.lookup(name.replace("θ", "theta")) is not None:
+                return entry[0]
+            indices = {i for own, i in _NUMBERED_ENTRY.findall(str(self._keys)) if own == name}
+            return f"{name} " if indices == {"1"} else f"{name}_{entry['index']} "
+
+        return _NUMBERED_ENTRY.sub(spelt, text)
 
     def _meaning(self, symbol: Sym) -> Term:
         """A SymPy symbol's name is spelt as in text: θ, theta_{1}."""
@@ -105,7 +118,7 @@ class Formulas:
         for formula in filter(lambda f: f != "", formulas or ()):
             if isinstance(formula, str):
                 with located(f"in `{key}`"):
-                    found += read_conditions(formula, self.scope)
+                    found += read_conditions(self._with_components(formula), self.scope)
             else:
                 found += parts(self.term(key, formula), "and")
         return tuple(found)

@@ -1,5 +1,6 @@
 """Declarations as users write them, and the messages for those that are wrong."""
 
+import math
 from pathlib import Path
 
 import pytest
@@ -269,3 +270,10 @@ def test_shapes_are_found_wherever_they_are_given(keys, value):
 def test_what_declares_nothing_is_refused(keys, message):
     with pytest.raises(InputError, match=message):
         declare({"t": "x"} | keys)
+
+
+def test_a_numbered_entry_is_a_component():
+    keys = {"t": ["x[1]", "2x[1]x[2]"], "support": ["x[1] in {0, 1}", "x[2] in {0, 1}"]}
+    model = declare(keys)
+    assert at(model, read("(log(2), log(3))")) == pytest.approx(math.log(1 + 1 + 2 + 2 * 9))
+    assert at(declare({"F": "theta[1]^2 + theta[2]^4"}), read("(3, 2)")) == 25
