@@ -17,7 +17,9 @@ from symbolic.kernel.explicit import folded
 from symbolic.phrases import Phrase
 from symbolic.shapes import shape
 from symbolic.terms import Sym, Term, is_op, log, op, parts
-from symbolic.trees import calls, substitute
+from symbolic.trees import calls, replaced, substitute
+
+_MOST_GROWTH = 2
 
 
 def blocks(point: Term) -> tuple[Sym, ...]:
@@ -53,14 +55,33 @@ def pairing(left: Term, right: Term) -> Term:
 
 
 def gradient(term: Term, point: Term, kernel: Context) -> Term:
-    """In normal form. If that is too large, one by scalars is left as the chain rule gives it."""
-    try:
+    """In normal form. One by scalars is left as the chain rule gives it, if that serves better."""
+    if any(x.shape for x in blocks(point)):
         return kernel.gradient(term, point)
+    written = as_point([derivative(term, x) for x in blocks(point)])
+    try:
+        found = kernel.gradient(term, point)
     except OutOfBudget:
         spend()
-        if any(x.shape for x in blocks(point)):
-            raise
-        return as_point([derivative(term, x) for x in blocks(point)])
+        return written
+    # Factored, a positive divisor may be long, or have parts that are not known to keep off zero.
+    is_worse = found.size > _MOST_GROWTH * written.size or (
+        kernel.undischarged(found) and not kernel.undischarged(written)
+    )
+    return (
+        min(written, _simplified_above(written, kernel), key=lambda t: t.size)
+        if is_worse
+        else found
+    )
+
+
+def _simplified_above(term: Term, kernel: Context) -> Term:
+    """With the sums in its divisors kept whole."""
+    divisors = (quotient.args[1] for quotient in calls(term, "div"))
+    sums = dict.fromkeys(part for divisor in divisors for part in calls(divisor, "add")[:1])
+    names = {part: Sym(f"divisor{k}", role="auxiliary") for k, part in enumerate(sums)}
+    simplified = kernel.simplify(replaced(term, names))
+    return substitute(simplified, {name: part for part, name in names.items()})
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,11 @@
 """That F is the logarithm of the total of h exp(θ·t) over the support; and finding F so."""
 
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
-from itertools import islice
+from itertools import islice, product
+from math import prod
 
 from families.model import Model, assigned, pairing
 from families.roles import SAMPLE
@@ -15,7 +17,7 @@ from symbolic.errors import InputError, Unsupported
 from symbolic.integration.explicit import explicit
 from symbolic.integration.exponentials import log_integral
 from symbolic.integration.integral import Integral, is_finite, settled, tidied
-from symbolic.integration.regions import Region, inside
+from symbolic.integration.regions import Region, inside, listed_points
 from symbolic.integration.weighted import integrate
 from symbolic.inversion.effort import briefly
 from symbolic.kernel import Context
@@ -25,11 +27,12 @@ from symbolic.numeric.scalars import Undefined
 from symbolic.numeric.search import Counterexample, counterexample, points
 from symbolic.numeric.value import evaluate
 from symbolic.phrases import Phrase, phrase
-from symbolic.terms import Op, Sym, Term, add, exp, log, op
+from symbolic.terms import ZERO, Op, Sym, Term, add, exp, log, op
 from symbolic.textbook import textbook
-from symbolic.trees import free_symbols, fresh_index, rewrite, substitute
+from symbolic.trees import free_symbols, fresh_index, has_head, rewrite, substitute
 
 _WRONG = "F doesn't normalize the density on this support and carrier"
+_MAX_STATES = 256
 _POINTS = 4
 _TOLERANCE = {True: 1e-7, False: 1e-4}
 """How far from 1 a total must be to be refused, by whether it is certified."""
@@ -102,7 +105,29 @@ def log_normalizer(model: Model, converges: bool = False) -> tuple[Term, Domain]
     domain: Domain = ()
     for condition in sorted(found.conditions, key=_simplest_first):
         domain += (tidied(condition, kernel.assuming(*domain)) if domain else condition,)
-    return textbook(found.value, (*kernel.domain, *domain)), domain
+    function = textbook(found.value, (*kernel.domain, *domain))
+    values = [listed_points(region, _MAX_STATES) or () for region in regions]
+    is_few = 0 < prod(map(len, values)) <= _MAX_STATES
+    if is_few and (regions[1:] or has_head(function, "abs")):
+        # A book writes a partition function out, unless factoring makes it much shorter.
+        listed = log(_over_states(model, regions, product(*values), kernel))
+        if has_head(function, "abs") or 3 * function.size > 2 * listed.size:
+            return listed, domain
+    return function, domain
+
+
+def _over_states(
+    model: Model, regions: tuple[Region, ...], states: Iterable[tuple[Term, ...]], kernel: Context
+) -> Term:
+    """A finite total, with one term for each value of t."""
+    assert model.statistic and model.carrier
+    weights: defaultdict[Term, list[Term]] = defaultdict(list)
+    for state in states:
+        at = {region.variable: value for region, value in zip(regions, state, strict=True)}
+        power = kernel.simplify(substitute(pairing(model.theta, model.statistic), at))
+        weights[power].append(substitute(model.carrier, at))
+    total = {power: kernel.simplify(add(*weights[power])) for power in weights}
+    return add(*(c if power is ZERO else c * exp(power) for power, c in total.items()))
 
 
 def _simplest_first(condition: Term) -> tuple[int, list[object]]:

@@ -12,7 +12,7 @@ from families.model import Chart, Model, Parameter, blocks
 from families.normalization import log_normalizer
 from families.quantities import applied
 from families.roles import CARRIER, THETA
-from symbolic.conditions import Domain
+from symbolic.conditions import Domain, comparison
 from symbolic.errors import InputError
 from symbolic.kernel.defined import size_conditions
 from symbolic.shapes import shape
@@ -153,7 +153,9 @@ def _ranks(point: Term) -> list[int]:
 
 
 def _chart(free: list[Parameter], theta: Term, more: Domain) -> Chart:
-    domain = dict.fromkeys((*(c for p in free for c in p.range), *more))
+    ranges = [c for p in free for c in p.range]
+    said = set(map(comparison, ranges)) - {None}
+    domain = dict.fromkeys((*ranges, *(c for c in more if comparison(c) not in said)))
     keywords = tuple((p.keyword, p.symbol) for p in free)
     return Chart(tuple(p.symbol for p in free), tuple(domain), theta, keywords)
 

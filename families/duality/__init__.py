@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -18,9 +19,10 @@ from families.duality.ordinary import ordinary_from_theta
 from families.duality.rolled import rolled
 from families.duality.separable import separable
 from families.model import Model, assigned, blocks, pairing
-from symbolic.budget import spend
+from symbolic.budget import effort, spend
 from symbolic.conditions import Domain, conjuncts
 from symbolic.errors import OutOfBudget
+from symbolic.inversion.radicals import has_root
 from symbolic.kernel.entries import items
 from symbolic.phrases import Phrase, phrase
 from symbolic.terms import ZERO, Op, Sym, Term, add, op
@@ -29,6 +31,8 @@ from symbolic.trees import has_head, substitute
 __all__ = ["Dual", "dual", "ordinary_from_theta", "theta_at"]
 
 T = TypeVar("T")
+
+_SECONDS_FOR_RADICALS = 1.5
 
 
 @dataclass(frozen=True)
@@ -94,7 +98,11 @@ def _of_part(part: Part, model: Model, is_whole: bool) -> Dual:
         total = entry.conjugate and split.total(entry.conjugate)
         return replace(_rewritten(entry, split.spread), conjugate=total)
     transform = Transform(part)
-    image, inverse = transform.image, transform.inverse
+    inverse = transform.inverse
+    # Radicals in several variables whose image can't soon be found are of no use to a reader.
+    is_tangled = inverse and len(inverse) > 1 and has_root(op("list", *inverse.values()))
+    with effort(_SECONDS_FOR_RADICALS if is_tangled else math.inf):
+        image = transform.image
     # Along a ray, √W(η²) takes the place of η exp(−W(η²)/2).
     is_clumsy = inverse is None or has_head(op("list", *inverse.values()), "lambertw")
     if is_clumsy and (even := mirror(part)) is not None and (even.theta or inverse is None):

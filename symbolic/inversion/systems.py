@@ -13,16 +13,18 @@ from symbolic.inversion.scalar import (
     collected,
     is_in_one_factor,
     occurrences,
+    product,
     solutions,
     vanishing_factors,
 )
 from symbolic.shapes import shape
-from symbolic.terms import ONE, ZERO, Num, Op, Sym, Term, is_op, op
-from symbolic.trees import replaced, substitute, subterms
+from symbolic.terms import ONE, ZERO, Num, Op, Sym, Term, add, is_op, log, op
+from symbolic.trees import has_head, replaced, substitute, subterms
 
 Solution = dict[Sym, Term]
 
 _CHOICES = 3
+_MAX_RATIOS = 8
 _SPARE_STEPS = 12
 _MAX_GROWTH = 400
 
@@ -31,10 +33,38 @@ def solve(equations: Sequence[Term], unknowns: Sequence[Sym], guide: Guide) -> I
     """Proposals that make every equation zero. An unknown that is left free gets a plain value."""
     search = _Search(_SPARE_STEPS + 3 * len(unknowns))
     if len(unknowns) > 1 and not any(unknown.shape for unknown in unknowns):
+        yield from _by_ratios(equations, unknowns, guide)
         equations = _combined(equations, frozenset(unknowns), guide)
         if shared := _shared_sums(equations, frozenset(unknowns)):
             yield from search.through(shared, equations, unknowns, guide)
     yield from search.eliminate(equations, unknowns, guide)
+
+
+def _by_ratios(
+    equations: Sequence[Term], unknowns: Sequence[Sym], guide: Guide
+) -> Iterator[Solution]:
+    """Where the numerators are linear in n + 1 products of exponentials, as in a saturated model:
+    first for the ratios of these, and then for the n unknowns in the logarithms of the ratios.
+    """
+    open_ = frozenset(unknowns)
+    if len(unknowns) > _MAX_RATIOS or not all(has_head(e, "exp") for e in equations):
+        return
+    numerators = (next(iter(vanishing_factors(e, guide)), ZERO) for e in equations)
+    rows = [collected(numerator, open_, guide) for numerator in numerators]
+    products = list(dict.fromkeys(powers for row in rows for powers in row))
+    are_exponentials = all(is_op(atom, "exp") for powers in products for atom, _ in powers)
+    if len(products) != len(unknowns) + 1 or not are_exponentials:
+        return
+    ratios = [product(powers) / product(products[0]) for powers in products[1:]]
+    names, guide = guide.naming(*ratios)
+    named = dict(zip(products, (ONE, *names), strict=True))
+    linear = [add(*(c * named[powers] for powers, c in row.items())) for row in rows]
+    logs = [guide.simplify(log(r) - log(name)) for r, name in zip(ratios, names, strict=True)]
+    search = _Search(4 * len(unknowns))
+    for values in islice(search.eliminate(linear, names, guide), 1):
+        values = {name: guide.simplify(value) for name, value in values.items()}
+        for found in islice(search.eliminate(logs, unknowns, guide), 1):
+            yield {x: substitute(guide.simplify(value), values) for x, value in found.items()}
 
 
 class _Search:
