@@ -47,3 +47,14 @@ def shape(term: Term) -> Shape:
         case "root", (_, unknown, *_):
             return shape(unknown)
     return max(map(shape, term.args), key=len, default=())
+
+
+def ones(sides: Shape) -> Term:
+    """1, or the vector or matrix of them."""
+    vectors = tuple(Op("ones", (side,)) for side in sides)
+    return Op("outer", vectors) if len(vectors) == 2 else vectors[0] if vectors else ONE
+
+
+def spread(value: Term, like: Term) -> Term:
+    """The value in each entry. Unlike `*`, this keeps the shape of a zero."""
+    return Op("mul", (value, ones(sides))) if (sides := shape(like)) else value

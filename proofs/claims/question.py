@@ -22,7 +22,7 @@ from symbolic.kernel.defined import conditions_of
 from symbolic.kernel.explicit import folded
 from symbolic.numeric.enclosure import enclose, truth
 from symbolic.phrases import Phrase
-from symbolic.shapes import shape
+from symbolic.shapes import shape, spread
 from symbolic.terms import Op, Sym, Term, op
 from symbolic.trees import has_head, replaced, substitute, without_guards
 
@@ -67,7 +67,7 @@ class Question:
             match condition:
                 case Op("eq", (Sym() as symbol, value)) if symbol not in value.free:
                     if len(symbol.shape) == 1 and not shape(value):
-                        value = Op("mul", (value, op("ones", *symbol.shape)))
+                        value = spread(value, symbol)
                     if len(shape(value)) == len(symbol.shape):
                         values.setdefault(symbol, value)
         return replace(self, lifted=(*self.lifted, *values.items())) if values else None

@@ -13,7 +13,7 @@ from symbolic.kernel import context
 from symbolic.kernel.explicit import folded
 from symbolic.numeric.sampling import counters
 from symbolic.numeric.search import witness
-from symbolic.shapes import shape
+from symbolic.shapes import ones, shape
 from symbolic.terms import BINDERS, ZERO, Sym, Term, as_integer, op
 from symbolic.trees import calls, free_symbols, has_head, substitute, subterms
 
@@ -97,4 +97,4 @@ def _uniform(symbol: Sym) -> Iterator[Term]:
         case (rows, columns) if rows is columns:
             yield from (op("mul", c, op("identity", rows)) for c in (1, -1))
         case (rows, columns):
-            yield op("outer", op("ones", rows), op("ones", columns))
+            yield ones((rows, columns))

@@ -21,7 +21,7 @@ from symbolic.kernel import context
 from symbolic.kernel.explicit import folded
 from symbolic.reading import read, spelling
 from symbolic.reading.algebra import described
-from symbolic.shapes import shape
+from symbolic.shapes import shape, spread
 from symbolic.terms import ZERO, Num, Op, Sym, Term, as_integer, is_op, op, parts
 from symbolic.trees import free_symbols, substitute, subterms
 
@@ -116,7 +116,7 @@ def _target(scope: ClaimScope, name: str, value: Term) -> Term:
 
 def _blocks(name: str, target: Term, value: Term) -> dict[Sym, Term]:
     if value is ZERO and isinstance(target, Sym) and len(target.shape) == 1:
-        return {target: Op("mul", (ZERO, op("ones", *target.shape)))}
+        return {target: spread(ZERO, target)}
     fits = not is_op(target, "list") or shape(value)[:1] == shape(target)[:1]
     found = assigned(target, value) if fits else {}
     if not fits or any(len(s.shape) != len(shape(v)) for s, v in found.items()):

@@ -19,7 +19,7 @@ from symbolic.budget import spend
 from symbolic.functions import FUNCTIONS
 from symbolic.reading.algebra import negated
 from symbolic.reading.callables import applied
-from symbolic.shapes import RULES, shape
+from symbolic.shapes import RULES, ones, shape
 from symbolic.terms import (
     EULER_GAMMA,
     ONE,
@@ -31,7 +31,6 @@ from symbolic.terms import (
     as_integer,
     exp,
     log,
-    mul,
     op,
     parts,
 )
@@ -166,11 +165,6 @@ def _filled(head: str) -> Callable[..., Array]:
         return Array.of(op(head, array(length).term))
 
     return function
-
-
-def _ones_like(term: Term) -> Term:
-    ones = [op("ones", size) for size in shape(term)]
-    return op("outer", *ones) if len(ones) == 2 else mul(*ones)
 
 
 def _arange(low: Any, high: Any = None, *, dtype: Any = None, device: Any = None) -> Array:
@@ -315,7 +309,7 @@ _BY_NAMES: dict[str, Callable[..., Any]] = {
     "asarray as_tensor float double float32 float64 detach contiguous cpu stop_gradient": _same,
     "array tensor clone copy item": lambda x, **how: replace(_same(x, **how), storage=object()),
     "broadcast_arrays broadcast_tensors": lambda *values: values,
-    "ones_like": _entrywise(_ones_like),
+    "ones_like": _entrywise(lambda term: ones(shape(term))),
     "size": size,
     "numel": count,
     "unsqueeze expand_dims": lambda x, axis=None, dim=None: a.expanded(

@@ -16,7 +16,7 @@ from symbolic.kernel import Context, context
 from symbolic.kernel.calculus import derivative
 from symbolic.kernel.defined import is_infinite
 from symbolic.kernel.explicit import folded
-from symbolic.shapes import shape
+from symbolic.shapes import spread
 from symbolic.terms import ONE, ZERO, Op, Sym, Term, exp, is_op, log, op, parts
 from symbolic.trees import calls, has_head, substitute
 
@@ -134,7 +134,7 @@ def _of_tensor(
     def slope(part: Term) -> Term:
         return within.gradient(part, x)
 
-    origin = {x: _zero_like(x)}
+    origin = {x: spread(ZERO, x)}
     match entry.region.kind, len(x.shape), entry.region.total:
         case "interval", 1, None:
             gradient = slope(combined(varying))
@@ -175,11 +175,6 @@ def _orders(varying: Combination, x: Sym, within: Context) -> Iterator[Term]:
         match written(feature):
             case Op("log", (Op("Gamma", (argument,)),)):
                 yield within.simplify(argument - sum_of(x) + steps)
-
-
-def _zero_like(x: Term) -> Term:
-    ones = [op("ones", size) for size in shape(x)]
-    return Op("mul", (ZERO, op("outer", *ones) if ones[1:] else ones[0]))
 
 
 def _sandwiches(feature: Term, x: Sym) -> Iterator[tuple[Term, Term]]:

@@ -11,7 +11,7 @@ from symbolic.errors import Unsupported
 from symbolic.functions import FUNCTIONS, unfolded
 from symbolic.kernel.defined import is_infinite
 from symbolic.kernel.entries import entry, is_listed, items
-from symbolic.shapes import shape
+from symbolic.shapes import shape, spread
 from symbolic.terms import (
     BINDERS,
     ONE,
@@ -148,12 +148,11 @@ def differential(term: Term, directions: Mapping[Sym, Term]) -> Term:
 
 def _spread(value: Term, like: Term) -> Term:
     """A scalar as a tensor of the other's shape, so that sums and zeros keep their shape."""
-    if shape(value) or not shape(like):
+    if shape(value):
         return value
     if is_listed(like):
         return op("list", *(_spread(value, item) for item in items(like)))
-    ones = [op("ones", size) for size in shape(like)]
-    return Op("mul", (value, ones[0] if len(ones) == 1 else op("outer", *ones)))
+    return spread(value, like)
 
 
 def _contracted(tensor: Term, direction: Term) -> Term:
