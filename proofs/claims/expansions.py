@@ -39,7 +39,7 @@ def expanded(question: Question, frame: Frame, closed: Closed) -> list[Equation]
             return [_taylor(closed, centre, is_clear)]
     if not symbols:
         raise Unsupported("nothing is small here, so ≈ has no exact meaning: round to a decimal")
-    centres = [{symbol: spread(ZERO, symbol)} for symbol in symbols[:_MOST_CENTRES]]
+    centres = [{symbol: _zero(symbol)} for symbol in symbols[:_MOST_CENTRES]]
     if symbols[1:] or symbols[0].shape:
         return [_taylor(closed, c, False) for c in centres if _is_reached(closed, c)]
     there = [substitute(side, centres[0]) for side in closed.sides]
@@ -51,13 +51,17 @@ def expanded(question: Question, frame: Frame, closed: Closed) -> list[Equation]
     return [_taylor(closed, centres[0], is_clear)]
 
 
+def _zero(symbol: Sym) -> Term:
+    return spread(ZERO, symbol)
+
+
 def _centres(question: Question, frame: Frame, free: list[Sym]) -> Iterator[tuple[Centre, bool]]:
     """Each with whether it is surely the one that is meant."""
     labels = list(frame.kinds)
-    yield {s: spread(ZERO, s) for s in free if s.mark == STEP}, len(labels) < 2
+    yield {s: _zero(s) for s in free if s.mark == STEP}, len(labels) < 2
     yield _between_laws(question), True
     yield (
-        {s: spread(ZERO, s) for s in free if s.name.partition("_")[0] in _SMALL_NAMES},
+        {s: _zero(s) for s in free if s.name.partition("_")[0] in _SMALL_NAMES},
         len(labels) < 2,
     )
     model = question.setting.model
@@ -76,9 +80,7 @@ def _between_laws(question: Question) -> Centre:
     atlas = atlas_of(question.setting.model) if question.setting.model else None
     if len(found) != 2 or not all(is_op(law, "law") for law in found):
         own = (s for law in found for s in law.free if not s.role and not s.member)
-        return {
-            s: spread(ZERO, s) for s in own if atlas and not atlas.kind_of(s) and len(found) < 3
-        }
+        return {s: _zero(s) for s in own if atlas and not atlas.kind_of(s) and len(found) < 3}
     first, second = map(laws.keywords_of, found)
     if first.keys() != second.keys():
         return {}
@@ -88,7 +90,7 @@ def _between_laws(question: Question) -> Centre:
             centre[value] = first[keyword]
         elif value is not first[keyword]:
             apart = value.free ^ first[keyword].free
-            centre |= {s: spread(ZERO, s) for s in apart - counters(value, first[keyword])}
+            centre |= {s: _zero(s) for s in apart - counters(value, first[keyword])}
     meet = (
         context().equal(*(substitute(k[key], centre) for k in (first, second))) for key in first
     )
@@ -106,7 +108,7 @@ def _taylor(closed: Closed, centre: Centre, is_clear: bool) -> Equation:
     if not _is_reached(closed, centre):
         raise Unsupported("the point about which ≈ would expand is outside the domain")
     ways = {s: s.but(role="direction", name=f"{s.name}_{s.role}") for s in centre}
-    steps = {ways[s]: s if value is spread(ZERO, s) else s - value for s, value in centre.items()}
+    steps = {ways[s]: s if value is _zero(s) else s - value for s, value in centre.items()}
     directions: dict[Sym, Term] = dict(ways)
 
     def polynomial(side: Term) -> Term:
@@ -125,9 +127,7 @@ def _taylor(closed: Closed, centre: Centre, is_clear: bool) -> Equation:
         domain=distinct((*closed.domain, *possible)),
         needs=distinct((*_apart(closed.needs, centre), *(substitute(c, centre) for c in needs))),
     )
-    tending = op(
-        "and", *(op("to", s, v if v is not spread(ZERO, s) else ZERO) for s, v in centre.items())
-    )
+    tending = op("and", *(op("to", s, v if v is not _zero(s) else ZERO) for s, v in centre.items()))
     return Equation(at_centre, (phrase("claim.second_order", limit=tending),), is_clear)
 
 
