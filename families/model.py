@@ -8,7 +8,7 @@ from functools import cached_property
 
 from families.roles import ETA, THETA
 from symbolic.budget import spend
-from symbolic.conditions import Domain, nonnegative, positive
+from symbolic.conditions import Domain, nonnegative, nonzero, positive
 from symbolic.errors import OutOfBudget
 from symbolic.kernel import Context, context
 from symbolic.kernel.calculus import derivative
@@ -17,7 +17,7 @@ from symbolic.kernel.explicit import folded
 from symbolic.phrases import Phrase
 from symbolic.shapes import shape
 from symbolic.terms import Sym, Term, is_op, log, op, parts
-from symbolic.trees import calls, replaced, substitute
+from symbolic.trees import calls, has_head, replaced, substitute
 
 _MOST_GROWTH = 2
 
@@ -161,12 +161,17 @@ class Model:
 
     @cached_property
     def regular(self) -> Domain:
-        """That F's symbolic powers have no zero base. By continuity, the rest of Θ follows."""
+        """That nothing is zero which a derivative of F divides by, though F doesn't: the base of a
+        symbolic power, or the argument of Bessel's I. By continuity, the rest of Θ follows.
+        """
         powers = calls(self.log_normalizer, "pow")
         bases = (p.args[0] for p in powers if p.args[1].free and p.args[0].free <= self.theta.free)
         kernel = self.kernel(*self.domain)
         weak = (b for b in bases if kernel.holds(nonnegative(b)) and kernel.sign(b) is None)
-        return tuple(map(positive, weak))
+        arguments = (call.args[1] for call in calls(self.log_normalizer, "besseli"))
+        # The zero of a root already shows in ∇F.
+        moving = (u for u in arguments if u.free & self.theta.free and not has_head(u, "sqrt"))
+        return (*map(positive, weak), *(c for c in map(nonzero, moving) if not kernel.holds(c)))
 
     @cached_property
     def gradient(self) -> Term:

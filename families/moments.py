@@ -13,6 +13,7 @@ from symbolic.conditions import Domain
 from symbolic.errors import Unsupported
 from symbolic.integration import weighted
 from symbolic.integration.explicit import by_marginal, explicit, pulled_out
+from symbolic.integration.exponentials import innermost, log_integral
 from symbolic.integration.features import (
     Combination,
     Feature,
@@ -21,9 +22,9 @@ from symbolic.integration.features import (
     is_affine,
     written,
 )
-from symbolic.integration.integral import Integral, is_finite
+from symbolic.integration.integral import Integral, is_finite, settled
 from symbolic.integration.linearity import Linear
-from symbolic.integration.regions import Region
+from symbolic.integration.regions import Region, inside
 from symbolic.kernel import Context, context
 from symbolic.kernel.calculus import derivative, differential
 from symbolic.kernel.defined import conditions_of
@@ -284,8 +285,15 @@ class Expectation:
         powers = map(
             mul, *(assigned(self.stand_in, v).values() for v in (member.theta, self.statistic))
         )
-        total = explicit(mul(self.carrier, exp(add(*powers)), body), regions)
-        return exp(-member.value(member.model.log_normalizer)) * total
+        weight = mul(self.carrier, exp(add(*powers)))
+        normalizer = member.value(member.model.log_normalizer)
+        unused = tuple(r for r in innermost(regions) if r.variable not in body.free)
+        if unused and (used := tuple(r for r in regions if r not in unused)):
+            within = inside(used, kernel)
+            marginal = log_integral(log(weight), unused, within)
+            if marginal and is_finite(settled(marginal, within)):
+                return explicit(within.simplify(exp(marginal.value - normalizer)) * body, used)
+        return exp(-normalizer) * explicit(weight * body, regions)
 
 
 def _shares(term: Term, kernel: Context) -> Iterator[Term]:

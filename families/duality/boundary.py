@@ -41,7 +41,7 @@ def at_the_ends(transform: Transform) -> Iterator[Phrase]:
         if is_infinite(end):
             yield phrase("duality.boundary", equation=_equation(edge, value))
         else:
-            beyond = op("le" if side > 0 else "ge", eta, edge)
+            beyond = op("le" if side > 0 else "ge", eta, textbook(edge, part.constant_conditions))
             line = _equation(eta, end * eta + value)
             yield phrase("duality.beyond", equation=line, condition=beyond)
 

@@ -16,11 +16,14 @@ LIBRARIES = ("numpy", "torch", "jax")
 
 @dataclass(frozen=True)
 class Removable:
-    """The code interpolates where all symbols of a group are within half a step of the point."""
+    """The code interpolates where all symbols of a group are within half a step of the point.
+
+    The step may depend on known parameters.
+    """
 
     groups: tuple[tuple[Sym, ...], ...]
     point: Fraction
-    step: Fraction
+    step: Term
 
 
 @dataclass(frozen=True)

@@ -38,7 +38,8 @@ _CHEAP = ("add", "mul", "div", "pow", "index", "part", "column", "transpose")
 
 
 def _arguments(function: Function) -> list[Sym]:
-    symbols = dict.fromkeys((*function.parameters, *free_symbols(function.term)))
+    step = function.removable.step if function.removable else ZERO
+    symbols = dict.fromkeys((*function.parameters, *free_symbols(function.term, step)))
     sizes = _sizes(symbols)
     return [symbol for symbol in symbols if symbol not in sizes]
 
@@ -153,7 +154,7 @@ def definition(function: Function, library: str) -> str:
         if node not in names:
             body.name(node)
     body.state("return ", term)
-    steps = _across(body.lines, function.removable, names) if function.removable else body.lines
+    steps = _across(body, function.removable) if function.removable else body.lines
     arrays = [names[symbol] for symbol in arguments if symbol not in plain]
     whole = (s for s in arguments[1:] if s not in plain and op("integer", s) in function.domain)
     if dialect is TORCH:
@@ -169,17 +170,22 @@ def definition(function: Function, library: str) -> str:
     )
 
 
-def _across(steps: list[str], removable: Removable, names: dict[Term, str]) -> list[str]:
+def _across(body: _Body, removable: Removable) -> list[str]:
+    names = body.names
+    # What the formula has named is not known outside it.
+    known: dict[Term, str] = {symbol: names[symbol] for symbol in removable.step.free}
+    outside = Writer(body.writer.dialect, known, body.writer.plain)
+    step = _identifier("step", names.values())
     offset = f" - {removable.point}" if removable.point else ""
-    arguments, pairs, tests = list[str](), list[str](), list[str]()
+    arguments, pairs, tests = list[str](), list[str](), [f"{step} = {outside.code(removable.step)}"]
     for number, group in enumerate(removable.groups, 1):
         near = _identifier(f"near_{number}", names.values())
-        each = (f"({_distance(s, names[s] + offset)} < {removable.step / 2})" for s in group)
+        each = (f"({_distance(s, names[s] + offset)} < {step}/2)" for s in group)
         tests.append(f"{near} = {' & '.join(each)}")
         arguments += (names[symbol] for symbol in group)
         pairs += (f"({names[s]}, {near}{'[..., None]' * len(s.shape)})" for s in group)
-    inner = textwrap.indent("\n".join(steps), "    ")
-    call = f"return across(formula, {removable.step}, {', '.join(pairs)})"
+    inner = textwrap.indent("\n".join(body.lines), "    ")
+    call = f"return across(formula, {step}, {', '.join(pairs)})"
     return ["", f"def formula({', '.join(arguments)}):", inner, "", *tests, call]
 
 

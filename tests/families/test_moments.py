@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+import expfam
 from families import quantities
 from families.between import entropy
 from families.declaration import declare
@@ -249,3 +250,11 @@ def test_the_entropy_with_a_large_constant():
     found = entropy(law("negative_binomial", successes=500, prob=0.75))
     expected = stats.entropy(stats.nbinom(500, 0.75).pmf(np.arange(600)))
     assert evaluate(found).floats() == pytest.approx(expected)
+
+
+def test_a_mean_over_one_factor_of_a_product_leaves_the_other_out():
+    keys = {"carrier": "1/x_1!", "support": ["x_1 in naturals", "x_2 > 0"]}
+    entropy = expfam.Family(t=["x_1", "x_2"], **keys).entropy.in_terms_of("theta")
+    assert "∫" not in str(entropy)
+    expected = stats.poisson.entropy(1) + stats.expon.entropy(scale=1 / 2)
+    assert entropy.function()(0, -2) == pytest.approx(expected)

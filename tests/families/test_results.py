@@ -2,6 +2,7 @@
 
 import pytest
 
+import expfam
 from families import results as module
 from families.lookup import find_model
 from families.model import assigned, blocks
@@ -60,3 +61,9 @@ def test_the_von_mises_fisher_normalizer_is_not_written_for_the_origin():
     model = find_model("von_mises_fisher(d=3)")
     [hole] = holes(model)
     assert [truth(hole, {model.theta: point}) for point in ([0, 0, 0], [0, -1, 0])] == [False, True]
+
+
+def test_the_information_has_its_limit_where_only_it_divides_by_zero():
+    family = expfam.Family(t="cos(x)", support="0 < x < 2*pi")
+    assert family.fisher.function()(0) == pytest.approx(1 / 2)
+    assert {proof.verdict for proof in family.prove()} == {"proved"}

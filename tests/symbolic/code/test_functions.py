@@ -276,3 +276,16 @@ def test_a_divisor_that_is_a_tiny_logarithm_keeps_its_digits():
 
 def test_whole_numbers_do_not_overflow():
     assert compiled(Function("f", A**30 + A**B))(10, -2) == pytest.approx(1e30)
+
+
+@pytest.mark.parametrize("width", [1e-4, 1, 1e6])
+def test_a_removable_singularity_beside_a_known_parameter(width):
+    """At θ = 0 the truncated exponential is uniform."""
+    family = expfam.Family(t="x", support="0 < x < b", domain="b > 0")
+    variances = family.fisher.function()(np.array([0, 1e-9, 1e-5]) / width, width)
+    assert variances == pytest.approx(width**2 / 12, rel=1e-8)
+
+
+def test_the_far_tail_of_a_truncated_normal():
+    family = expfam.Family(t="x", carrier="exp(-x^2/2)", support="x > 0")
+    assert family.eta.function()(-12) == pytest.approx(stats.truncnorm.mean(12, np.inf, loc=-12))
