@@ -170,7 +170,8 @@ class Model:
         weak = (b for b in bases if kernel.holds(nonnegative(b)) and kernel.sign(b) is None)
         arguments = (call.args[1] for call in calls(self.log_normalizer, "besseli"))
         # The zero of a root already shows in ∇F.
-        moving = (u for u in arguments if u.free & self.theta.free and not has_head(u, "sqrt"))
+        own = frozenset(blocks(self.theta))
+        moving = (u for u in arguments if u.free & own and not has_head(u, "sqrt"))
         return (*map(positive, weak), *(c for c in map(nonzero, moving) if not kernel.holds(c)))
 
     @cached_property

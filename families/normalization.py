@@ -7,7 +7,7 @@ from functools import partial
 from itertools import islice, product
 from math import prod
 
-from families.model import Model, assigned, pairing
+from families.model import Model, assigned, blocks, pairing
 from families.roles import SAMPLE
 from families.series import diverges, series_in
 from families.spelling import named, plain
@@ -22,14 +22,15 @@ from symbolic.integration.weighted import integrate
 from symbolic.inversion.effort import briefly
 from symbolic.kernel import Context
 from symbolic.kernel.defined import conditions_of
+from symbolic.kernel.explicit import explicit as written_out
 from symbolic.numeric.enclosure import truth
 from symbolic.numeric.scalars import Undefined
 from symbolic.numeric.search import Counterexample, counterexample, points
 from symbolic.numeric.value import evaluate
 from symbolic.phrases import Phrase, phrase
-from symbolic.terms import ZERO, Op, Sym, Term, add, exp, log, op
+from symbolic.terms import ZERO, Op, Sym, Term, add, exp, log, op, parts
 from symbolic.textbook import textbook
-from symbolic.trees import free_symbols, fresh_index, has_head, rewrite, substitute
+from symbolic.trees import calls, free_symbols, fresh_index, has_head, rewrite, substitute
 
 _WRONG = "F doesn't normalize the density on this support and carrier"
 _MAX_STATES = 256
@@ -102,9 +103,17 @@ def log_normalizer(model: Model, converges: bool = False) -> tuple[Term, Domain]
         )
     if found.is_infinite:
         raise InputError(f"the {kind} of h(x) exp(θ·t(x)) over the support is infinite for every θ")
+    if has_head(found.value, "delta"):  # t lists the entries of a short vector
+        conditions = (c for whole in found.conditions for c in parts(written_out(whole), "and"))
+        found = Integral(
+            kernel.simplify(written_out(found.value)), tuple(tidied(c, kernel) for c in conditions)
+        )
     domain: Domain = ()
     for condition in sorted(found.conditions, key=_simplest_first):
         domain += (tidied(condition, kernel.assuming(*domain)) if domain else condition,)
+    orders = (call.args[0] for call in calls(found.value, "besseli", "besselk"))
+    if not op("list", *orders).free.isdisjoint(blocks(model.theta)):  # No rule differentiates so.
+        return log(_total(model, regions)), domain
     function = textbook(found.value, (*kernel.domain, *domain))
     values = [listed_points(region, _MAX_STATES) or () for region in regions]
     is_few = 0 < prod(map(len, values)) <= _MAX_STATES

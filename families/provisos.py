@@ -24,11 +24,11 @@ def regular_part(model: Model) -> Domain:
 
 def holes(model: Model) -> Domain:
     """What F itself needs beyond the domain, as it is written."""
-    regular = regular_part(model)
 
     def unproved(*given: Term) -> Domain:
         return model.kernel(*model.domain, *given).undischarged(model.log_normalizer)
 
+    regular = regular_part(model) if unproved() else ()
     needed = tuple(
         condition
         for condition in regular

@@ -198,6 +198,8 @@ class Composition:
                 return way < 0 and self._definite(matrix) > 0 and self.is_concave_matrix(matrix)
             case Op("log", (inner,)) if way > 0 and self._is_log_convex(inner):
                 return True
+            case Op("trace", (Op("inverse", (matrix,)),)) if self.is_affine(matrix):
+                return self._definite(matrix) == way
             case Op("abs", (inner,)) if self.is_affine(inner):
                 return way > 0
             case Op("sqrt", (Op("dot", (u, v)),)) if u is v and self.is_affine(u):

@@ -8,7 +8,7 @@ from families.convexity.curvature import Composition
 from families.convexity.inference import has_a_point, is_removable, is_thin, joined
 from families.convexity.parts import Part
 from families.convexity.refutation import sampled
-from families.series import diverges, series_in
+from families.series import diverges, is_proper, series_in
 from families.spelling import named, plain
 from symbolic.conditions import comparison, conjuncts, negation
 from symbolic.errors import InputError
@@ -105,8 +105,9 @@ def _check_defined(part: Part) -> Iterator[Phrase]:
     for need in conditions_of(part.function):
         if not briefly(partial(kernel.holds, need), _SECONDS):
             if is_op(need, "exists") and (totals := series_in(need)):
-                briefly(partial(_refuse_if_divergent, totals[0], part))
-                yield phrase("convexity.converges", total=totals[0])
+                if not is_proper(totals[0], kernel):
+                    briefly(partial(_refuse_if_divergent, totals[0], part))
+                    yield phrase("convexity.converges", total=totals[0])
             elif briefly(partial(_only_has_holes, part), _SECONDS):
                 return
             elif part.interval is not None or not briefly(partial(is_thin, need, kernel), _SECONDS):

@@ -277,3 +277,17 @@ def test_a_numbered_entry_is_a_component():
     model = declare(keys)
     assert at(model, read("(log(2), log(3))")) == pytest.approx(math.log(1 + 1 + 2 + 2 * 9))
     assert at(declare({"F": "theta[1]^2 + theta[2]^4"}), read("(3, 2)")) == 25
+
+
+def test_the_entries_of_a_short_vector_may_be_listed():
+    model = declare({"t": ["x[1]", "x[2]"], "support": "x in reals^2, x > 0"})
+    assert "kronecker" not in plain(op("and", model.log_normalizer, *model.domain))
+    assert at(model, read("(-2, -3)")) == pytest.approx(-math.log(6))
+    assert model.assumptions == ()
+
+
+def test_the_trace_of_an_inverse_is_convex_where_the_matrix_is_positive():
+    keys = {"F": "tr(inv(theta))", "domain": "theta in reals^(d*d), theta positive definite"}
+    assert declare(keys).assumptions == ()
+    with pytest.raises(InputError, match="not convex"):
+        declare({**keys, "domain": keys["domain"].replace("positive", "negative")})

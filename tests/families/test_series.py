@@ -62,8 +62,16 @@ def test_a_density_may_hold_its_own_total():
     assert mean == pytest.approx(3)
 
 
+def test_a_bessel_function_whose_order_varies_stays_an_integral():
+    family = expfam.Family(t=["log(x)", "x", "1/x"], support="x > 0")
+    slope = mpmath.diff(lambda p: mpmath.log(mpmath.besselk(p, 2)), 1.5)
+    assert family.eta.function()(0.5, -1, -1)[0] == pytest.approx(float(slope))
+
+
 def test_convergence_is_proved_or_assumed():
     assert not expfam.Family(F="log(sum(exp(theta*k)/k!^2, k, 0, oo))").assumptions
+    assert not expfam.Family(F="log(integral(exp(theta*u^2), u, -1, 1))").assumptions
+    assert expfam.Family(F="log(integral(u^theta, u, 0, 1))", domain="theta > -1").assumptions
     [assumed] = expfam.Family(F="log(integral(exp(theta*u - u^4), u, -oo, oo))").assumptions
     assert "converges" in assumed
 
