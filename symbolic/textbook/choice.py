@@ -12,6 +12,7 @@ from symbolic.notation import members
 from symbolic.shapes import shape
 from symbolic.terms import Op, Sym, Term, add, is_op, op
 from symbolic.textbook.chunks import chunks_of
+from symbolic.textbook.factors import factors_of, multiplied
 from symbolic.textbook.indexed import with_plain_indices
 from symbolic.textbook.measure import best, cost
 from symbolic.textbook.summands import spelt_alike
@@ -45,7 +46,12 @@ def _chosen(term: Term, domain: Domain) -> Term:
     if term.head != "list" and term.head not in ENTRYWISE:
         return term
     tidy = [_chosen(part, domain) for part in term.args]
-    return add(*tidy) if term.head == "add" else op(term.head, *tidy)
+    by_parts = add(*tidy) if term.head == "add" else op(term.head, *tidy)
+    if term.head in ("mul", "div") and not shape(term):
+        one_fraction = multiplied(*factors_of(by_parts))
+        if attempt(_is_faithful, kernel, one_fraction, by_parts):
+            return one_fraction
+    return by_parts
 
 
 def _ranked(term: Term, kernel: Context) -> Iterator[Term]:

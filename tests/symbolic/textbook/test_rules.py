@@ -137,3 +137,9 @@ MATRICES = [
 )
 def test_is_written_as_in_a_book(term, domain, raw, conditions, expected):
     assert plain(textbook(term(raw), domain(conditions))) == plain(term(expected))
+
+
+def test_a_fraction_whose_parts_are_tidied_apart_is_still_one_fraction(term):
+    states = "e^(2*b - 3*a) + 2*e^(-a) + e^(-a - 2*b) + 2*e^a + e^(a - 2*b) + e^(3*a + 2*b)"
+    slope = "2*e^(2*b - 3*a) - 2*e^(-a - 2*b) - 2*e^(a - 2*b) + 2*e^(3*a + 2*b)"
+    assert textbook(term(f"(1/({states}))*({slope})")).head == "div"
