@@ -22,6 +22,7 @@ from symbolic.kernel import context
 from symbolic.kernel.calculus import differential
 from symbolic.kernel.defined import conditions_of
 from symbolic.phrases import Phrase, phrase
+from symbolic.shapes import shape
 from symbolic.terms import Sym, Term, op, parts
 from symbolic.textbook import textbook
 from symbolic.trees import has_head, substitute
@@ -286,9 +287,9 @@ def moved(point: Term) -> Term:
     return substitute(point, {block: block.but(mark="d") for block in blocks(point)})
 
 
-def has_matrix_hessian(symbols: tuple[Sym, ...]) -> bool:
+def has_matrix_hessian(coordinates: tuple[Term, ...]) -> bool:
     """Where it has none, the Fisher information is written as a quadratic form."""
-    ranks = [len(symbol.shape) for symbol in symbols]
+    ranks = [len(shape(block)) for block in coordinates]
     return not any(ranks) or ranks == [1]
 
 

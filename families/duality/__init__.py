@@ -25,6 +25,7 @@ from symbolic.errors import OutOfBudget
 from symbolic.inversion.radicals import has_root
 from symbolic.kernel.entries import items
 from symbolic.phrases import Phrase, phrase
+from symbolic.shapes import ones, spread
 from symbolic.terms import ZERO, Op, Sym, Term, add, op
 from symbolic.trees import has_head, substitute
 
@@ -122,15 +123,11 @@ def _of_part(part: Part, model: Model, is_whole: bool) -> Dual:
 
 
 def _direction(flat: Flat, model: Model) -> Term:
-    def spread(x: Sym) -> Term:
-        ones = [op("ones", size) for size in x.shape]
+    def along(x: Sym) -> Term:
         step = flat.steps.get(x, ZERO)
-        if not ones:
-            return step
-        unit = ones[0] if len(ones) == 1 else op("outer", *ones)
-        return Op("mul", (ZERO, unit)) if step is ZERO else step * unit
+        return spread(ZERO, x) if step is ZERO else step * ones(x.shape)
 
-    return substitute(model.theta, {x: spread(x) for x in blocks(model.theta)})
+    return substitute(model.theta, {x: along(x) for x in blocks(model.theta)})
 
 
 def _rewritten(found: Dual, change: Callable[[Term], Term]) -> Dual:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from families import quantities, roles
 from families.duality import dual, theta_at
 from families.model import Model, assigned, blocks, pairing
+from families.results import has_matrix_hessian
 from proofs.claims.atlas import Label, label_of
 from proofs.claims.conditions import closure, distinct, guarded, smoothness
 from proofs.claims.removable import continued, is_removable
@@ -68,8 +69,7 @@ def derivative_of_log_normalizer(model: Model, order: int) -> Term:
 
 
 def has_hessian_matrix(point: Term) -> bool:
-    ranks = [len(shape(part)) for part in parts(point, "list")]
-    return not any(ranks) or ranks == [1]
+    return has_matrix_hessian(parts(point, "list"))
 
 
 def member_named(m: Meaning, written: Term, point: Term) -> Label | None:

@@ -14,7 +14,8 @@ from symbolic.kernel.calculus import derivative
 from symbolic.kernel.explicit import explicit
 from symbolic.numeric.enclosure import Undefined
 from symbolic.numeric.value import evaluate
-from symbolic.terms import ONE, Num, Shape, Sym, Term, add, mul, op
+from symbolic.shapes import ones
+from symbolic.terms import ONE, Num, Sym, Term, add, op
 from symbolic.trees import calls, sizes_of, substitute
 
 _WEIGHTS = {0: -70, 1: 56, 2: -28, 3: 8, 4: -1}
@@ -57,7 +58,7 @@ def _step(
     term: Term, symbols: Sequence[Sym], point: Fraction, trial: Mapping[Sym, Term]
 ) -> Fraction | None:
     def at(place: Fraction) -> Term:
-        values = {symbol: _filled(Num(place), symbol.shape) for symbol in symbols}
+        values = {symbol: Num(place) * ones(symbol.shape) for symbol in symbols}
         return explicit(substitute(substitute(term, values), trial))
 
     for step in _STEPS:
@@ -67,8 +68,3 @@ def _step(
             if abs(evaluate(1 + miss).floats() - 1) < _TOLERANCE:
                 return step
     return None
-
-
-def _filled(value: Term, sides: Shape) -> Term:
-    ones = [op("ones", side) for side in sides]
-    return value * op("outer", *ones) if len(ones) == 2 else mul(value, *ones)

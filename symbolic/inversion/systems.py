@@ -17,7 +17,7 @@ from symbolic.inversion.scalar import (
     solutions,
     vanishing_factors,
 )
-from symbolic.shapes import shape
+from symbolic.shapes import shape, spread
 from symbolic.terms import ONE, ZERO, Num, Op, Sym, Term, add, is_op, log, op
 from symbolic.trees import has_head, replaced, substitute, subterms
 
@@ -108,7 +108,7 @@ class _Search:
 
 def _plain_value(unknown: Sym, guide: Guide) -> Term:
     value = Num(guide.kernel.sign(unknown) or 0) if not unknown.shape else ZERO
-    return Op("mul", (value, op("ones", *unknown.shape))) if unknown.shape else value
+    return spread(value, unknown)
 
 
 def _put(equation: Term, x: Sym, value: Term, guide: Guide) -> Term:
