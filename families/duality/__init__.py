@@ -26,7 +26,7 @@ from symbolic.inversion.radicals import has_root
 from symbolic.kernel.entries import items
 from symbolic.phrases import Phrase, phrase
 from symbolic.shapes import ones, spread
-from symbolic.terms import ZERO, Op, Sym, Term, add, op
+from symbolic.terms import ZERO, Sym, Term, add, op
 from symbolic.trees import has_head, substitute
 
 __all__ = ["Dual", "dual", "ordinary_from_theta", "theta_at"]

@@ -22,7 +22,7 @@ from symbolic.printing import render
 from symbolic.shapes import shape
 from symbolic.terms import Op, Sym, Term, is_op, op, parts
 from symbolic.textbook import textbook_conditions
-from symbolic.trees import rewrite, substitute, subterms, without_guards
+from symbolic.trees import calls, rewrite, substitute, subterms, without_guards
 
 _LONGEST = 30
 
@@ -90,8 +90,15 @@ def _with_named_slots(question: Question) -> Question:
         sum(is_op(p, "law") for p in subterms(side)) > 1 or bool(question.setting.model),
     )
 
+    # In a likelihood a lone symbol is an unknown, so a number there must stay a number.
+    places = {"mle": 1, "posterior": 2}
+    named = (call.args for call in calls(side, "named"))
+    likelihoods = {
+        law for args in named if (k := places.get(str(args[0]))) for law in args[k : k + 1]
+    }
+
     def name(law: Term) -> Term:
-        if not isinstance(law, Op) or law.head != "law":
+        if not isinstance(law, Op) or law.head != "law" or law in likelihoods:
             return law
         model, number, slots = catalog_model(str(law.args[0])), next(numbers), []
         own = {p.keyword: p for p in model.parameters}
