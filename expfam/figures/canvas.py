@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 from typing import Any, TypeAlias
 
@@ -45,8 +46,18 @@ _ANGLES, _DISTANCES = np.arange(8) * np.pi / 4, np.array([6, 14, 32, 58])
 
 @cache
 def hangul_font() -> str | None:
-    installed = {font.name for font in font_manager.fontManager.ttflist}
-    return next((name for name in _WITH_HANGUL if name in installed), None)
+    """matplotlib keeps its list of fonts for good, so one installed since must be looked for."""
+    fonts = font_manager.fontManager
+
+    def listed() -> str | None:
+        names = {font.name for font in fonts.ttflist}
+        return next((name for name in _WITH_HANGUL if name in names), None)
+
+    if listed() is None:
+        for path in sorted({*font_manager.findSystemFonts()} - {f.fname for f in fonts.ttflist}):
+            with suppress(OSError, RuntimeError):  # such as a font of bitmaps
+                fonts.addfont(path)
+    return listed()
 
 
 @cache

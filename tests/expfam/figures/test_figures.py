@@ -180,3 +180,10 @@ def test_a_figure_in_pdf_needs_no_tex(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
     expfam.plot("poisson", tmp_path / "figure.pdf")
     assert (tmp_path / "figure.pdf").read_bytes().startswith(b"%PDF")
+
+
+@pytest.mark.skipif(not canvas.hangul_font(), reason="no font with Hangul is installed")
+def test_a_font_installed_after_matplotlib_listed_them_is_found(monkeypatch):
+    fonts = canvas.font_manager.fontManager
+    monkeypatch.setattr(fonts, "ttflist", [f for f in fonts.ttflist if "DejaVu" in f.name])
+    assert canvas.hangul_font.__wrapped__() == canvas.hangul_font()
