@@ -40,11 +40,17 @@ def _is_as_declared(chart: Chart) -> bool:
     return Counter(values) == Counter(chart.symbols)
 
 
-def names_every_member(model: Model) -> bool:
-    """Whether no keyword is known or tied, as in normal(mean=0) and normal(mean=m, sd=m)."""
-    if (chart := model.ordinary) is None or not chart.symbols or _is_as_declared(chart):
-        return True
-    return ordinary_from_theta(model) is not None
+def is_part(model: Model) -> bool:
+    """Whether a keyword is known or tied, as in normal(mean=0) and normal(mean=m, sd=m)."""
+    if (chart := model.ordinary) is None or not chart.keywords or _is_as_declared(chart):
+        return False
+    return ordinary_from_theta(model) is None
+
+
+def free_point(model: Model) -> Term:
+    """What tells the members apart: θ, or the parameters that are left in a part of a family."""
+    chart = model.ordinary
+    return as_point(chart.symbols) if chart and chart.symbols and is_part(model) else model.theta
 
 
 def parameters_in_theta(model: Model) -> Term | None:
@@ -71,14 +77,18 @@ def in_charts(
     value: Callable[[Metric, Chart], Term],
     **details: object,
 ) -> Result:
-    """In each chart that has a coordinate for each of θ. A large matrix is inverted only in θ."""
+    """In each chart that has a coordinate for each of θ. A large matrix is inverted only in θ.
+
+    A part of a family has its own parameters only, as the whole's bound and prior are not its own.
+    """
+    is_whole = (free := free_point(d.model)) is d.model.theta
 
     def serves(chart: Chart) -> bool:
         point = as_point(chart.symbols)
-        is_full = has_matrix_hessian(chart.symbols) and shape(point) == shape(d.model.theta)
-        return is_full and (is_small(point) or chart is d.model.natural)
+        is_full = has_matrix_hessian(chart.symbols) and shape(point) == shape(free)
+        return is_full and (is_small(point) or point is free)
 
-    wanted = unconstrained(d, f"{coordinates(d.model)} eta")
+    wanted = unconstrained(d, f"{coordinates(d.model)} eta" if is_whole else "ordinary")
     charts = {c: chart for c, chart in wanted.items() if serves(chart)}
     own = {c: partial(lambda k: value(metric_in(d.model, k), k), k) for c, k in charts.items()}
     lefts = {c: left(chart) for c, chart in charts.items()}

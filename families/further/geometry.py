@@ -6,7 +6,7 @@ from families import quantities as q
 from families.further import blockwise, lengths, letters, overlap
 from families.further.blockwise import quadratic, times
 from families.further.calls import call
-from families.further.charts import in_charts, parameters_in_theta, unconstrained
+from families.further.charts import free_point, in_charts, parameters_in_theta, unconstrained
 from families.further.divergences import PAIR, members
 from families.further.riemann import Metric
 from families.further.weights import as_mixtures
@@ -116,7 +116,7 @@ def eta_path(d: Derived) -> Result:
 
 
 def christoffel(d: Derived) -> Result:
-    places = range(_count(d.model.theta) or 0)
+    places = range(_count(free_point(d.model)) or 0)
     return in_charts(
         d,
         "christoffel",
@@ -135,7 +135,7 @@ def curvature(d: Derived) -> Result:
         "curvature",
         lambda chart: call("curvature", q.member(), *chart.symbols),
         lambda g, _: g.kernel.simplify(g.curvature),
-        notes=(phrase("further.plane"),) * (len(items(d.model.theta)) > 2),
+        notes=(phrase("further.plane"),) * (len(items(free_point(d.model))) > 2),
     )
 
 

@@ -7,10 +7,10 @@ from typing import TypeVar
 
 from families import quantities as q
 from families.duality import ordinary_from_theta
-from families.further import letters, means, overlap, priors
+from families.further import estimates, letters, means, overlap, priors
 from families.further.blockwise import paired, plus
 from families.further.calls import call
-from families.further.charts import coordinates, in_charts, parameters_in_theta
+from families.further.charts import coordinates, in_charts, is_part, parameters_in_theta
 from families.further.priors import Data
 from families.model import Member, Model, as_point, assigned, blocks
 from families.results import Derived, Lazy, Result
@@ -71,9 +71,33 @@ def _sum_of_statistics(model: Model) -> Term:
     return op("sum", q.applied(STATISTIC, op("index", SAMPLE.but(shape=(size,)), i)), i, ONE, size)
 
 
+def _matching(model: Model) -> Term:
+    average = op("mul", 1 / letters.sample_size(model), _sum_of_statistics(model))
+    return op("eq", letters.whole(letters.hatted(model, model.eta)), average)
+
+
+def _mle_of_part(d: Derived, found: estimates.Estimate) -> Result:
+    model, hat = d.model, partial(letters.hatted, d.model)
+    assert model.ordinary is not None
+    given = found.conditions if found.is_solved else ()
+    domain = (*model.constant_conditions, *(given if found.is_solved else model.ordinary.domain))
+    return Result(
+        "mle",
+        hat(found.left),
+        {"ordinary": hat(found.value)},
+        {"ordinary": tuple(map(hat, domain))},
+        found.is_solved,
+        model.assumptions,
+        (phrase("further.mle_part", matching=_matching(model)),),
+        given={"ordinary": tuple(map(hat, given))},
+    )
+
+
 def mle(d: Derived) -> Result:
     """In the mean η̂ of the statistic over the data. Where θ is implicit, the equation for it."""
     model, hat = d.model, partial(letters.hatted, d.model)
+    if is_part(model) and (within := estimates.of_model(model)):
+        return _mle_of_part(d, within)
     if model.is_abstract or d.dual_chart is None:
         found = d.result("mle", model.eta, d.gradient, "ordinary theta", closed_form=False)
         pieces = {c: (found, c) for c in found.forms}
@@ -90,7 +114,6 @@ def mle(d: Derived) -> Result:
         return tuple(map(hat, conditions))
 
     main, _ = next(iter(pieces.values()))
-    average = op("mul", 1 / letters.sample_size(model), _sum_of_statistics(model))
     return replace(
         main,
         left=hat(main.left),
@@ -99,7 +122,7 @@ def mle(d: Derived) -> Result:
         domains=marked(lambda r, c: r.domains[c], each),
         given=marked(lambda r, c: r.provisos[c], each),
         provisos={},
-        notes=(phrase("further.mle", matching=op("eq", letters.whole(hat(model.eta)), average)),),
+        notes=(phrase("further.mle", matching=_matching(model)),),
     )
 
 
@@ -152,13 +175,14 @@ def _keywords(found: priors.Recognised, theta: Term, domain: Domain) -> dict[Sym
 
 def gain_of(model: Model, found: priors.Recognised, data: Data) -> Term:
     law = found.prior.member(found.prior.theta)
-    member = found.likelihood.on(priors.sample_of(law))
+    general, known = found.likelihood.in_letters()
+    member = general.on(priors.sample_of(law))
     assert member is not None
     logarithm = priors.log_likelihood(member, data)
     step = priors.gain(logarithm, law, model.kernel(*found.prior.constant_conditions))
     if step is None:
         raise Unsupported("the likelihood is not linear in the prior's statistic")
-    return step
+    return substitute(step, known)
 
 
 def conjugate_prior(d: Derived) -> Result:
@@ -191,6 +215,8 @@ def posterior(d: Derived) -> Result:
         return replace(result, notes=(over, *notes))
     left = exp(exponent(model, imagined(model))) * exp(exponent(model, data))
     value = exp(exponent(model, imagined(model) + data, model.log_normalizer))
+    if is_part(model):
+        return d.result("posterior", left, value, "ordinary", notes=notes)
     domains = {"theta": model.members_domain(model.domain, 0)}
     return Result("posterior", left, {"theta": value}, domains, True, model.assumptions, notes)
 
@@ -214,10 +240,13 @@ def _of_catalog(model: Model, found: priors.Recognised) -> Result | None:
         for s in chart.symbols
     }
     ranges = (substitute(condition, names) for condition in chart.domain)
-    theta = plus(substitute(chart.theta, names), gain_of(model, found, data))
+    general, known = found.likelihood.in_letters()
+    gain = gain_of(model, replace(found, likelihood=general), data)
+    theta = plus(substitute(chart.theta, names), gain)
     domain = (
         *model.constant_conditions,
         *ranges,
+        *(c for c in general.member.conditions if not c.free.isdisjoint(known)),
         *[positive(data.count)] * ("n" in given),
         *overlap.in_domain(Member(found.prior, theta)),
     )
@@ -227,6 +256,7 @@ def _of_catalog(model: Model, found: priors.Recognised) -> Result | None:
         update = old + textbook(values[symbol] - old, domain)
         values[symbol] = min(update, values[symbol], key=letters.occurring)
     left, after = call("posterior", _law(found, names), P, **given), _law(found, values)
+    after, domain = substitute(after, known), tuple(substitute(c, known) for c in domain)
     return Result(
         "posterior", left, {"ordinary": after}, {"ordinary": domain}, True, model.assumptions
     )

@@ -7,15 +7,15 @@ prior's statistic. The coefficients are then what the data add to the prior's na
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import combinations, product
 
 from families import keywords
 from families.catalog import catalog
 from families.duality import dual
-from families.further.blockwise import plus
-from families.further.charts import names_every_member
+from families.further.blockwise import each, plus
+from families.further.charts import is_part
 from families.further.letters import like_theta
 from families.lookup import catalog_model
 from families.model import Chart, Member, Model, Parameter, blocks, pairing
@@ -28,7 +28,7 @@ from symbolic.kernel.calculus import differential
 from symbolic.kernel.explicit import folded
 from symbolic.shapes import shape
 from symbolic.terms import ONE, ZERO, Sym, Term, is_op, op, parts
-from symbolic.trees import free_symbols, substitute
+from symbolic.trees import calls, free_symbols, replaced, substitute
 
 
 @dataclass(frozen=True)
@@ -73,6 +73,19 @@ class Likelihood:
             tuple(folded(substitute(c, values)) for c in member.conditions),
         )
 
+    def in_letters(self) -> tuple["Likelihood", dict[Sym, Term]]:
+        """With a letter for each known vector and matrix, which a normal form would take apart."""
+        member, names, facts = self.member, dict[Term, Sym](), list[Term]()
+        inner = (part for block in parts(member.theta, "list") for part in calls(block, "list"))
+        for k, known in enumerate(inner if any(u.shape for u in self.unknowns) else ()):
+            if known.free.isdisjoint(self.unknowns) and known not in names:
+                is_definite = context(member.conditions).holds(op("posdef", known))
+                names[known] = Sym(f"known{k}", shape(known), is_definite, role="auxiliary")
+                facts += [op("posdef", names[known])] * is_definite
+        theta = each(lambda block: replaced(block, names), member.theta)
+        member = replace(member, theta=theta, conditions=(*member.conditions, *facts))
+        return replace(self, member=member), {name: known for known, name in names.items()}
+
 
 def _spellings(model: Model, main: Parameter) -> list[Parameter]:
     return [p for p in model.parameters if main.keyword in (p.keyword, p.replaces)]
@@ -101,12 +114,12 @@ def as_written(model: Model, given: Mapping[str, Term]) -> Iterator[Likelihood]:
 def of_family(model: Model) -> Iterator[Likelihood]:
     """In the ordinary parameters if there are any, and else in η, θ or −θ."""
     if (chart := model.ordinary) and not chart.theta.free.isdisjoint(chart.symbols):
-        yield _of_chart(model, chart)
+        yield of_chart(model, chart)
         yield from _respelt(model, chart)
         return
     if (found := dual(model)).theta is not None and found.domain is not None:
-        yield _of_chart(model, Chart(blocks(model.eta), found.domain, found.theta))
-    yield _of_chart(model, model.natural)
+        yield of_chart(model, Chart(blocks(model.eta), found.domain, found.theta))
+    yield of_chart(model, model.natural)
     if isinstance(theta := model.theta, Sym):
         turned = tuple(model.at(condition, -theta) for condition in model.domain)
         yield Likelihood(model.member(-theta, turned), (theta,), (-theta,))
@@ -119,7 +132,7 @@ def _respelt(model: Model, chart: Chart) -> Iterator[Likelihood]:
         keyword: value for keyword, value in chart.keywords if value.free.isdisjoint(chart.symbols)
     }
     others = [value for keyword, value in chart.keywords if keyword not in known]
-    is_untied = Counter(others) == Counter(chart.symbols) or names_every_member(model)
+    is_untied = Counter(others) == Counter(chart.symbols) or not is_part(model)
     for other in as_written(general, known) if general.parameters and is_untied else ():
         member = other.member
         theta, *domain = map(model.specialised, (member.theta, *member.conditions))
@@ -128,7 +141,7 @@ def _respelt(model: Model, chart: Chart) -> Iterator[Likelihood]:
         yield Likelihood(model.member(theta, tuple(domain)), unknowns, shown)
 
 
-def _of_chart(model: Model, chart: Chart) -> Likelihood:
+def of_chart(model: Model, chart: Chart) -> Likelihood:
     return Likelihood(model.member(chart.theta, chart.domain), chart.symbols, chart.symbols)
 
 
@@ -260,9 +273,10 @@ def recognised(model: Model) -> Recognised | None:
     if tie(own := model.member(model.theta)):
         data = from_counts(own, sample_of(own)[0].but(name="counts", role=""))
     for likelihood in of_family(model):
+        general, _ = likelihood.in_letters()
         for name, prior in _priors():
             with suppress(Unsupported):
-                if fitted := _fitted(model, likelihood, prior, data):
+                if fitted := _fitted(model, general, prior, data):
                     return Recognised(name, fitted, likelihood)
     return None
 

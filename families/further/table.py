@@ -1,15 +1,19 @@
 """Every result of a family: the nine of its card, then the further ones in their groups."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import lru_cache, partial
 from importlib import import_module
 
 from families import results as card
 from families.duality import dual
-from families.further.charts import names_every_member
+from families.further import estimates
+from families.further.charts import free_point, is_part, parameters_in_theta
 from families.further.riemann import is_small
+from families.further.sections import section
 from families.model import Model, blocks
-from families.results import Derived, Lazy, Result, has_matrix_hessian
+from families.results import Derived, Lazy, Result, has_matrix_hessian, is_constrained
+from symbolic.phrases import phrase
 from symbolic.shapes import shape
 
 Need = Callable[[Model], str | None]
@@ -22,11 +26,12 @@ def _laws(model: Model) -> str | None:
 
 
 def _one(model: Model) -> str | None:
-    return "a family of one parameter" if shape(model.theta) else None
+    lacking = "a family of one parameter" + ", which moves one entry of θ" * is_part(model)
+    return lacking if shape(model.theta) else None
 
 
 def _several(model: Model) -> str | None:
-    return None if shape(model.theta) else "a family of two or more parameters"
+    return None if shape(free_point(model)) else "a family of two or more parameters"
 
 
 def _scalar_block(model: Model) -> str | None:
@@ -39,15 +44,28 @@ def _minimal(model: Model) -> str | None:
 
 
 def _matrix(model: Model) -> str | None:
-    return None if has_matrix_hessian(blocks(model.theta)) else "θ to be a number or a vector"
+    is_fit = has_matrix_hessian(blocks(free_point(model)))
+    return None if is_fit else "parameters that are numbers or one vector"
 
 
 def _small(model: Model) -> str | None:
-    return None if is_small(model.theta) else "at most four parameters: give the sizes, as in K=3"
+    lacking = "at most four parameters: give the sizes, as in K=3"
+    return None if is_small(free_point(model)) else lacking
 
 
-def _whole(model: Model) -> str | None:
-    return None if names_every_member(model) else "a whole family, with no parameter tied or known"
+def _free(model: Model) -> str | None:
+    chart = model.ordinary
+    is_tied = chart and is_constrained(chart) and is_part(model)
+    return "parameters that no equation ties together" if is_tied else None
+
+
+def _maximum(model: Model) -> str | None:
+    if not is_part(model):
+        return _minimal(model)
+    if free_point(model) is model.theta:
+        return "a parameter that is not known"
+    lacking = "a root of the score that is proved to be the maximum, and none was found"
+    return None if estimates.of_model(model) else lacking
 
 
 def _known(model: Model) -> str | None:
@@ -74,22 +92,22 @@ FURTHER: Mapping[str, Mapping[str, tuple[Need, ...]]] = {
         "cgf": (_laws,),
         "mgf": (_laws,),
         "cumulants": (_laws, _scalar_block),
-        "mle": (_laws, _minimal, _whole),
-        "cramer_rao": (_laws, _matrix, _minimal),
+        "mle": (_laws, _free, _maximum),
+        "cramer_rao": (_laws, _free, _matrix, _minimal),
         "conjugate_prior": (_laws,),
         "posterior": (_laws,),
-        "jeffreys_prior": (_laws, _matrix, _minimal),
+        "jeffreys_prior": (_laws, _free, _matrix, _minimal),
         "canonical_link": (_laws, _one, _inverse),
         "variance_function": (_laws, _one),
         "deviance": (_laws, _one, _inverse),
     },
     "geometry": {
         "metric": (),
-        "natural_gradient": (_laws, _matrix, _minimal),
+        "natural_gradient": (_laws, _free, _matrix, _minimal),
         "theta_path": (_known,),
         "eta_path": (_minimal, _inverse),
-        "christoffel": (_laws, _matrix, _small, _minimal),
-        "curvature": (_laws, _several, _matrix, _small, _minimal),
+        "christoffel": (_laws, _free, _matrix, _small, _minimal),
+        "curvature": (_laws, _free, _several, _matrix, _small, _minimal),
         "fisher_rao": (_laws, _one),
     },
 }
@@ -108,8 +126,33 @@ GROUPS = {
 }
 
 
+_OF_RESPONSE = ("canonical_link", "variance_function", "deviance")
+_OF_SECTION = ("chernoff", "theta_path", "fisher_rao")
+
+
+def family_for(model: Model, name: str) -> Model:
+    """The family that a result is derived in: a part's own, where the whole's would not serve."""
+    if name not in (*_OF_RESPONSE, *_OF_SECTION) or (found := section(model)) is None:
+        return model
+    if name == "theta_path":
+        return found.model if parameters_in_theta(found.model) else model
+    return found.model if found.moves_alone or name in _OF_SECTION else model
+
+
 def why_not(model: Model, name: str) -> str | None:
-    return next(filter(None, (need(model) for need in _NEEDS[name])), None)
+    return next(filter(None, (need(family_for(model, name)) for need in _NEEDS[name])), None)
+
+
+def _from_section(own: Model, name: str) -> Result:
+    """A formula in its θ or η is no claim about the whole family, so few of these are kept."""
+    found = all_results(own)[name]
+    if name in _OF_RESPONSE:
+        assert own.statistic is not None
+        note = phrase("further.moving", block=own.theta, statistic=own.statistic, mean=own.eta)
+        return replace(found, notes=(*found.notes, note), is_checkable=False)
+    if "ordinary" not in found.forms:
+        return replace(found, is_checkable=False)
+    return replace(found, forms={"ordinary": found.forms["ordinary"]})
 
 
 @lru_cache(maxsize=128)
@@ -117,9 +160,14 @@ def all_results(model: Model) -> Mapping[str, Result]:
     derived = Derived(model)
 
     def made(name: str) -> Result:
+        if (family := family_for(model, name)) is not model:
+            return _from_section(family, name)
         if (group := next((g for g, own in FURTHER.items() if name in own), None)) is None:
-            return card.results(model)[name]
-        found: Result = getattr(import_module(f"{__package__}.{group}"), name)(derived)
+            found = card.results(model)[name]
+        else:
+            found = getattr(import_module(f"{__package__}.{group}"), name)(derived)
+        if is_part(model) and found.coordinates != "ordinary":
+            return replace(found, notes=(*found.notes, phrase("further.of_whole")))
         return found
 
     # Whether a result applies is itself found only when asked, since that may need F*.

@@ -3,16 +3,18 @@
 from collections.abc import Iterator
 
 from families import quantities as q
-from families.further import inference, letters, priors
-from families.further.blockwise import paired, plus
-from families.model import pairing
+from families.further import estimates, inference, letters, priors
+from families.further.blockwise import paired, plus, scaled
+from families.further.charts import is_part
+from families.model import as_point, assigned, pairing
 from families.results import Result
 from proofs.derivations.substitution import begin, conclude
-from proofs.steps.subject import Subject
+from proofs.steps.subject import Subject, bracketed
 from proofs.steps.working import Working
+from symbolic.conditions import positive
 from symbolic.kernel.entries import items
 from symbolic.phrases import phrase
-from symbolic.terms import exp, op
+from symbolic.terms import Term, exp, is_op, op
 from symbolic.textbook import textbook
 from symbolic.trees import substitute
 
@@ -47,9 +49,51 @@ def cumulants(s: Subject, result: Result) -> Iterator[Working]:
         yield conclude(working.then(slope, "cumulant", outline=True), result, value)
 
 
+def _mle_of_part(s: Subject, result: Result, found: estimates.Estimate) -> Iterator[Working]:
+    model, chart = s.model, s.model.ordinary
+    assert chart is not None
+    size, mean = letters.sample_size(model), letters.like_theta(model, "T", "U", "V")
+    data, point = priors.Data(size, scaled(size, mean)), as_point(chart.symbols)
+    means = assigned(s.eta(), mean) | assigned(letters.hatted(model, s.eta()), mean)
+    domain = (*model.constant_conditions, *chart.domain, positive(size))
+
+    def chain(start: Term, intro: str, *given: Term, **slots: Term) -> Working:
+        working = begin(s, start, intro, result, **slots)
+        working.given, working.coordinates = given, "ordinary"
+        return working
+
+    likelihood = inference.exponent(model, data, model.log_normalizer)
+    written = textbook(model.at(likelihood, chart.theta), domain)
+    score = textbook(model.kernel(*domain).gradient(written, point), domain)
+    working = chain(inference.exponent(model, data), "likelihood", size=size, total=data.total)
+    yield working.then(written, "put_in_ordinary", outline=True)
+    yield chain(q.grad(written, point), "").then(score, "differentiate", outline=True)
+    given = (positive(size), *(substitute(c, means) for c in found.conditions))
+    root = substitute(result.value if result.closed_form else found.root, means)
+    if found.reason == "shortfall":
+        best = assigned(point, root)
+        divergence = q.kl(
+            q.member_at(textbook(substitute(chart.theta, best), (*domain, *given))), s.p()
+        )
+        gap = bracketed(substitute(written, best), -written)
+        working = chain(gap, "shortfall", *given, estimate=op("eq", point, root))
+        yield working.then(size * divergence, "kl", outline=True)
+    elif found.reason == "unimodal":
+        weight = textbook(substitute(found.weight, means), (*domain, *given))
+        product = op("guarded", op("mul", size, root - point, weight), positive(weight))
+        working = chain(score, "unimodal", *given, difference=root - point)
+        yield working.then(product, "factor", outline=True)
+    intro = "concave" * (found.reason == "concave")
+    working = chain(result.left, intro, *result.given["ordinary"])
+    yield working.then(result.value, "in_eta", outline=True)
+
+
 def mle(s: Subject, result: Result) -> Iterator[Working]:
     """The mean of the data stands as a plain symbol, since it doesn't move with θ."""
     model, data = s.model, inference.observed(s.model)
+    if is_part(model) and (found := estimates.of_model(model)):
+        yield from _mle_of_part(s, result, found)
+        return
     slope = q.grad(inference.exponent(model, data), s.theta())
     intro = phrase("further.intro.likelihood", size=data.count, total=data.total)
     score = data.total - data.count * s.F(s.theta(), 1)
@@ -77,8 +121,10 @@ def _updated(s: Subject) -> Working:
 
 def posterior(s: Subject, result: Result) -> Iterator[Working]:
     model, found = s.model, priors.recognised(s.model)
-    if found is None or result.coordinates != "ordinary":
-        yield _updated(s).then(result.value, "put_in")
+    if found is None or not is_op(result.value, "law"):
+        working = _updated(s)
+        working.coordinates = result.coordinates
+        yield working.then(result.value, "put_in")
         return
     points = priors.sample_of(found.prior.member(found.prior.theta))
     step = textbook(

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from families.declaration.keys import suggestion
-from families.further.table import all_results
+from families.further.table import all_results, family_for
 from families.model import Model
 from families.results import Result
 from proofs.derivations import divergences, general, geometry, inference, information, particular
@@ -73,15 +73,16 @@ def derive(
     def argue(s: Subject) -> Argument:
         if model.is_abstract and recipe.theorem:
             return recipe.theorem(s)
-        result = s.results[name]
+        result = printed[name]
         statement = op("eq", result.left_of(result.coordinates), result.value)
         return [statement], recipe.chains(s, result)
 
-    subject = Subject(model, all_results(model) if results is None else results)
+    printed, family = all_results(model) if results is None else results, family_for(model, name)
+    subject = Subject(family, printed if family is model else all_results(family))
     title = phrase(f"derivation.{name}")
     found = assembled(Derivation, name, title, recipe.needs, argue, subject, seconds)
     if isinstance(found, Omission) or not found.chains:
         return found
-    result = subject.results[name]
+    result = printed[name]
     assumptions = tuple(dict.fromkeys((*found.assumptions, *result.assumptions)))
     return replace(found, assumptions=assumptions, notes=(*result.notes, *found.notes))

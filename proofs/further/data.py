@@ -6,10 +6,11 @@ from families.declaration.keys import suggestion
 from families.further import priors
 from families.further.blockwise import scaled
 from families.further.priors import Data
+from families.further.sections import section
 from families.model import Member, assigned
 from proofs.claims import laws
 from proofs.claims.meaning import Meaning
-from symbolic.errors import InputError
+from symbolic.errors import InputError, Unsupported
 from symbolic.integration.integral import tidied
 from symbolic.kernel.explicit import folded
 from symbolic.numeric.enclosure import truth
@@ -17,7 +18,7 @@ from symbolic.numeric.search import witness
 from symbolic.phrases import phrase
 from symbolic.shapes import shape
 from symbolic.terms import ONE, Op, Term, is_op, op
-from symbolic.trees import substitute, without_guards
+from symbolic.trees import has_head, substitute, without_guards
 
 DATA = ("n", "sum_t", "mean_t", "x")
 
@@ -60,6 +61,22 @@ def take_as_given(m: Meaning, conditions: Iterable[Term], wording: str) -> None:
 def defined(m: Meaning, written: Term) -> Term:
     require(m, m.kernel.undischarged(value := m.closed(written)))
     return without_guards(value)
+
+
+def in_own_family(m: Meaning, law: Term, alone: bool = False) -> Member:
+    """In the keywords that the user chose, and in the section that they leave, if there is one.
+
+    With `alone`, only a section whose statistic is a block of the whole's will do.
+    """
+    member = laws.member_of(m, law)
+    if not m.has_family or has_head(law, "law") or m.frame.usage.apart:
+        return member
+    member = Member(m.model, member.theta)
+    if (found := section(m.model)) is None or (alone and not found.moves_alone):
+        return member
+    if (own := found.holding(member, m.kernel)) is None:
+        raise Unsupported("the distribution is not shown to have the family's known parameters")
+    return own
 
 
 def sample_size(m: Meaning, written: Term) -> Term:

@@ -11,14 +11,21 @@ from families.model import Member
 from proofs.claims import derivatives, laws
 from proofs.claims.conditions import guarded
 from proofs.claims.meaning import Meaning
-from proofs.further.data import defined, keywords_apart, require, sample_size, take_as_given
+from proofs.further.data import (
+    defined,
+    in_own_family,
+    keywords_apart,
+    require,
+    sample_size,
+    take_as_given,
+)
 from symbolic.conditions import nonzero, positive
 from symbolic.errors import InputError
 from symbolic.kernel.entries import entry, items
 from symbolic.kernel.explicit import determinant, explicit
 from symbolic.shapes import shape
 from symbolic.terms import ONE, Num, Sym, Term, as_integer, op
-from symbolic.trees import without_guards
+from symbolic.trees import has_head, without_guards
 
 
 def _of_metric(
@@ -109,7 +116,10 @@ def _of_one_family(m: Meaning, first: Term, second: Term) -> tuple[Member, Membe
 
 
 def fisher_rao(m: Meaning, first: Term, second: Term) -> Term:
-    return guarded(lengths.distance(*_of_one_family(m, first, second)))
+    p, q = _of_one_family(m, first, second)
+    if shape(p.theta) and not has_head(op("list", first, second), "law"):
+        p, q = in_own_family(m, first), in_own_family(m, second)
+    return guarded(lengths.distance(p, q))
 
 
 def theta_path(m: Meaning, written: Term, first: Term, second: Term) -> Member:

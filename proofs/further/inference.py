@@ -5,16 +5,16 @@ from contextlib import suppress
 from math import comb
 
 from families import moments
-from families.further import means, overlap, priors
+from families.further import estimates, means, overlap, priors
 from families.further.blockwise import plus, scaled
-from families.further.charts import names_every_member, parameters_in_theta
+from families.further.charts import free_point, is_part, parameters_in_theta
 from families.further.letters import like_theta
 from families.further.priors import Data
-from families.model import Member, blocks, pairing
+from families.model import Member, as_point, assigned, blocks, pairing
 from proofs.claims import laws
 from proofs.claims.conditions import closure, guarded
 from proofs.claims.meaning import Meaning
-from proofs.further.data import data_of, require, take_as_given
+from proofs.further.data import data_of, in_own_family, require, take_as_given
 from symbolic.conditions import nonzero
 from symbolic.errors import InputError, Unsupported
 from symbolic.kernel.entries import items
@@ -22,7 +22,7 @@ from symbolic.numeric.enclosure import truth
 from symbolic.numeric.scalars import infinite_sign
 from symbolic.shapes import shape
 from symbolic.terms import ONE, Op, Sym, Term, add, as_integer, exp, is_op, log
-from symbolic.trees import has_head, substitute, without_guards
+from symbolic.trees import free_symbols, substitute, without_guards
 
 _HIGHEST_CUMULANT = 12
 
@@ -44,7 +44,8 @@ def posterior(m: Meaning, first: Term, second: Term, *arguments: Term) -> Member
     """By Bayes' rule, in the first parametrisation to which the prior is conjugate."""
     prior, misfit = laws.member_of(m, first), None
     for likelihood in _likelihoods(m, second):
-        member = likelihood.on(priors.sample_of(prior))
+        general, known = likelihood.in_letters()
+        member = general.on(priors.sample_of(prior))
         if member is None or not priors.is_in_range(member, prior, m.kernel):
             continue
         data = data_of(m, "posterior", member, arguments)
@@ -55,7 +56,9 @@ def posterior(m: Meaning, first: Term, second: Term, *arguments: Term) -> Member
                 misfit = error
                 continue
             if step is not None:
-                found = Member(prior.model, plus(prior.theta, step), prior.constants)
+                found = Member(
+                    prior.model, plus(prior.theta, substitute(step, known)), prior.constants
+                )
                 take_as_given(m, overlap.in_domain(found), "further.proper")
                 return found
     raise misfit or Unsupported("the prior was not found to be conjugate to the likelihood")
@@ -71,23 +74,31 @@ def _fits(m: Meaning, total: Term, theta: Term) -> bool:
 _MISFIT = "the data must have the shape of the family's statistic t, which `expfam derive` shows"
 
 
+def _given_as(m: Meaning, total: Term, whole: Term, *terms: Term) -> dict[Sym, Term]:
+    """With some parameters known, the data may be just the one block that these terms need."""
+    if _fits(m, total, whole):
+        return assigned(whole, total)
+    used = [block for block in blocks(whole) if any(block in term.free for term in terms)]
+    if len(used) != 1 or not _fits(m, total, used[0]):
+        raise InputError(_MISFIT)
+    return {used[0]: total}
+
+
+def _stand_in(member: Member) -> Term:
+    return member.value(like_theta(member.model, "sum_t"))
+
+
 def _gain(m: Meaning, member: Member, prior: Member, data: Data) -> Term | None:
-    """With some parameters known, one block of the statistic may be all that matters."""
     if _fits(m, data.total, member.theta):
         return priors.gain(priors.log_likelihood(member, data), prior, m.kernel)
-    whole = member.value(like_theta(member.model, "sum_t"))
+    whole = _stand_in(member)
     step = priors.gain(priors.log_likelihood(member, Data(data.count, whole)), prior, m.kernel)
-    if step is None:
-        return None
-    used = [block for block in blocks(whole) if block in step.free]
-    if len(used) != 1 or not _fits(m, data.total, used[0]):
-        raise InputError(_MISFIT)
-    return substitute(step, {used[0]: data.total})
+    return None if step is None else substitute(step, _given_as(m, data.total, whole, step))
 
 
 def _is_whole(m: Meaning, law: Term) -> bool:
     if not is_op(law, "law"):
-        return isinstance(law, Sym) and names_every_member(m.model)
+        return isinstance(law, Sym) and not is_part(m.model)
     model = laws.as_written(law).model
     first = next(priors.as_written(model, laws.keywords_of(law)), None)
     return first is not None and len(first.unknowns) == len(
@@ -98,9 +109,7 @@ def _is_whole(m: Meaning, law: Term) -> bool:
 def mle(m: Meaning, law: Term, *arguments: Term) -> Member:
     """The likelihood is concave in θ, and level where the mean of t is that of the data."""
     if not _is_whole(m, law):
-        raise Unsupported(
-            "the estimate is found over a whole family, with no parameter tied or known"
-        )
+        return _mle_of_part(m, law, arguments)
     member = laws.member_of(m, law)
     data = data_of(m, "mle", member, arguments)
     if not _fits(m, data.total, member.theta):
@@ -110,11 +119,31 @@ def mle(m: Meaning, law: Term, *arguments: Term) -> Member:
     return found
 
 
+def _in_only_symbol(law: Term) -> priors.Likelihood | None:
+    """Of poisson(rate=a^2), whose unknown doesn't stand alone."""
+    member = laws.as_written(law)
+    unknowns = tuple(free_symbols(member.theta))
+    is_plain = len(unknowns) == 1 and not free_symbols(*member.constants.values())
+    return priors.Likelihood(member, unknowns) if is_plain else None
+
+
+def _mle_of_part(m: Meaning, law: Term, arguments: tuple[Term, ...]) -> Member:
+    likelihood = next(_likelihoods(m, law), None) or _in_only_symbol(law)
+    if likelihood is None or (isinstance(law, Sym) and free_point(m.model) is m.model.theta):
+        raise Unsupported("it is unclear what to estimate: leave its keyword out")
+    member, mean = likelihood.member, _stand_in(likelihood.member)
+    data = data_of(m, "mle", member, arguments)
+    if (found := estimates.estimate(likelihood, mean)) is None:
+        raise Unsupported("no root of the score was proved to be the maximum")
+    values = _given_as(m, scaled(1 / data.count, data.total), mean, found.root, *found.conditions)
+    require(m, (nonzero(data.count), *(substitute(c, values) for c in found.conditions)))
+    best = assigned(as_point(likelihood.unknowns), substitute(found.root, values))
+    return Member(member.model, substitute(member.theta, best), member.constants)
+
+
 def parameters(m: Meaning, law: Term) -> Term:
     """The ordinary parameters, or θ where the family has none."""
-    member = laws.member_of(m, law)
-    if m.has_family and not has_head(law, "law") and not m.frame.usage.apart:
-        member = Member(m.model, member.theta)  # in the keywords that the user chose
+    member = in_own_family(m, law)
     if member.model.ordinary is None:
         return guarded(member.theta)
     if (found := parameters_in_theta(member.model)) is None:
@@ -163,18 +192,18 @@ def cumulant(m: Meaning, written: Term, law: Term, *of: Term) -> Term:
 
 
 def canonical_link(m: Meaning, law: Term) -> Term:
-    return guarded(laws.member_of(m, law).theta)
+    return guarded(in_own_family(m, law, alone=True).theta)
 
 
 def variance_function(m: Meaning, law: Term) -> Term:
-    member = laws.member_of(m, law)
+    member = in_own_family(m, law, alone=True)
     statistic = member.value(member.model.statistic or ONE)
     return laws.finite(m, moments.covariance(member, statistic, m.kernel.domain))
 
 
 def deviance(m: Meaning, written: Term, law: Term) -> Term:
     """Twice what the log-likelihood falls short of its maximum by, where t has this value."""
-    member, value = laws.member_of(m, law), m.closed(written)
+    member, value = in_own_family(m, law, alone=True), m.closed(written)
     if not _fits(m, value, member.theta):
         raise InputError(_MISFIT)
     conditions = means.with_mean(member, without_guards(value)).conditions

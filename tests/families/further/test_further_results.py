@@ -279,11 +279,111 @@ def test_a_generating_function_keeps_its_argument_apart_from_the_users_symbols()
     assert close(found, np.log(mean(stats.norm(0.5, 2), lambda x: np.exp(x / 4))))
 
 
+def powers(x):
+    return x, x**2
+
+
+# Parts of families, with SciPy's law in the one free parameter, and the whole family's statistic.
+PARTS = {
+    "normal(mean=m, sd=2)": (lambda m: stats.norm(m, 2), powers),
+    "normal(mean=0)": (lambda s: stats.norm(0, s), powers),
+    "normal(mean=3)": (lambda s: stats.norm(3, s), powers),
+    "normal(mean=m, variance=m)": (lambda m: stats.norm(m, np.sqrt(m)), powers),
+    "normal(mean=m, sd=m)": (lambda m: stats.norm(m, m), powers),
+    "gamma(shape=2)": (lambda rate: stats.gamma(2, scale=1 / rate), lambda x: (np.log(x), x)),
+    "beta(b=1)": (lambda a: stats.beta(a, 1), lambda x: (np.log(x), np.log1p(-x))),
+    "beta(b=2)": (lambda a: stats.beta(a, 2), lambda x: (np.log(x), np.log1p(-x))),
+}
+DATA = np.array([0.125, 0.25, 0.625, 0.875])
+
+
+def likeliest(law):
+    def loss(a):
+        return -law(a).logpdf(DATA).sum()
+
+    return optimize.minimize_scalar(loss, bounds=(0.01, 20), options={"xatol": 1e-9}).x
+
+
+@pytest.mark.parametrize("family", PARTS)
+def test_the_estimate_within_a_part_maximizes_its_likelihood(family):
+    law, statistic = PARTS[family]
+    first, second = np.mean(statistic(DATA), axis=1)
+    assert close(printed(family, "mle", eta_1=first, eta_2=second), likeliest(law), 1e-5)
+
+
+def test_an_estimate_with_no_closed_form_is_an_equation():
+    result = all_results(find_model("gamma(rate=2)"))["mle"]
+    assert (plain(result.left), result.closed_form) == ("η̂₁", False)
+    shape = likeliest(lambda a: stats.gamma(a, scale=1 / 2))
+    assert close(printed("gamma(rate=2)", "mle", alpha=shape), np.log(DATA).mean(), 1e-5)
+
+
 @pytest.mark.parametrize(
-    "family", ["gamma(shape=2)", "normal(mean=m, sd=m)", "poisson(rate=1+a^2)"]
+    ("family", "text"),
+    [
+        ("multivariate_normal(cov=[[2, 1], [1, 2]])", "μ̂ = η̂₁"),
+        ("multivariate_normal(mean=0)", "Σ̂ = η̂₂"),
+        ("poisson(rate=r^2)", "η̂ = r̂²"),
+    ],
 )
-def test_matching_the_mean_is_no_estimate_within_a_part_of_a_family(family):
-    assert "whole family" in why_not(find_model(family), "mle")
+def test_estimates_of_vectors_matrices_and_either_sign(family, text):
+    result = all_results(find_model(family))["mle"]
+    assert f"{plain(result.left)} = {plain(result.value)}" == text
+
+
+@pytest.mark.parametrize("family", ["normal(mean=m, sd=1+m^2)", "von_mises(concentration=2)"])
+def test_a_root_of_the_score_is_not_taken_for_the_maximum(family):
+    assert "proved to be the maximum" in why_not(find_model(family), "mle")
+
+
+@pytest.mark.parametrize("family", PARTS)
+def test_the_bound_and_the_prior_of_a_part_are_in_its_own_parameter(family):
+    value = information(PARTS[family][0], [2.5]).item()
+    assert close(printed(family, "cramer_rao", [2.5]), 1 / value, 1e-5)
+    assert close(printed(family, "jeffreys_prior", [2.5]), np.sqrt(value), 1e-5)
+    assert list(all_results(find_model(family))["cramer_rao"].forms) == ["ordinary"]
+
+
+@pytest.mark.parametrize("family", ["normal(mean=m, sd=2)", "normal(mean=3)", "gamma(shape=2)"])
+def test_distances_and_paths_keep_to_the_part(family):
+    law, _ = PARTS[family]
+    p, q = law(1.5), law(2.5)
+    speed = np.vectorize(lambda v: np.sqrt(information(law, [v]).item()))
+    length = integrate.fixed_quad(speed, 1.5, 2.5, n=8)[0]
+    assert close(printed(family, "fisher_rao", [1.5], [2.5]), length, 1e-5)
+    middle = law(printed(family, "theta_path", [1.5], [2.5], s=0.25))
+    assert np.ptp(middle.logpdf(DATA) - 0.75 * p.logpdf(DATA) - 0.25 * q.logpdf(DATA)) < 1e-12
+    xs = np.linspace(max(p.support()[0], -30) + 1e-9, 30, 30_001)
+    logs = p.logpdf(xs), q.logpdf(xs)
+    best = optimize.minimize_scalar(
+        lambda a: np.log(integrate.simpson(np.exp(a * logs[0] + (1 - a) * logs[1]), x=xs)),
+        bounds=(0, 1),
+    )
+    assert close(printed(family, "chernoff", [1.5], [2.5]), -best.fun, 1e-6)
+
+
+def test_a_known_shape_gives_the_gamma_regression():
+    def in_mean(name, **values):
+        return printed("gamma(shape=2)", name, coordinates="eta", eta_2=1.5, **values)
+
+    saturated, fitted = (stats.gamma(2, scale=average / 2) for average in (3, 1.5))
+    assert close(in_mean("deviance", y=3), 2 * (saturated.logpdf(3) - fitted.logpdf(3)))
+    assert close(in_mean("variance_function"), fitted.var())
+    assert close(in_mean("canonical_link"), -2 / 1.5)
+
+
+def test_a_result_of_the_whole_family_says_so():
+    def is_noted(family, name):
+        return "further.of_whole" in [n.key for n in all_results(find_model(family))[name].notes]
+
+    assert is_noted("normal(sd=1)", "conjugate") and is_noted("normal(sd=1)", "eta_path")
+    assert not is_noted("normal(sd=1)", "kl") and not is_noted("normal", "conjugate")
+
+
+def test_a_known_mean_vector_leaves_an_inverse_wishart_prior():
+    assert (
+        priors.recognised(find_model("multivariate_normal(mean=(1, 2))")).name == "inverse_wishart"
+    )
 
 
 @pytest.mark.parametrize("family", ["poisson(rate=exp(a))", "categorical(probs=(a, b, c))"])

@@ -116,6 +116,30 @@ def test_an_estimate_with_no_closed_form():
     assert value(f"parameters(mle(gamma, mean_t={means}))") == pytest.approx([shape, 1 / scale])
 
 
+def test_estimates_with_a_known_parameter():
+    data = np.array([0.5, 1.25, 2.0, 4.0])
+    shape, _, _ = stats.gamma.fit(data, floc=0, fscale=1 / 2)
+    means = f"mean_t={np.log(data).mean():.15f}"
+    assert value(f"parameters(mle(gamma(rate=2), {means}))") == pytest.approx([shape, 2])
+    assert value(f"parameters(mle(p, {means}))", "gamma(rate=2)") == pytest.approx(shape)
+    assert value("parameters(mle(poisson(rate=1 + a^2), mean_t=4))") == pytest.approx(4)
+    with pytest.raises(Unsupported, match="needs"):
+        value("parameters(mle(poisson(rate=1 + a^2), mean_t=1/2))")
+
+
+@pytest.mark.parametrize(
+    ("claim", "verdict"),
+    [
+        ("mle(normal(sd=s), n=n, sum_t=S) = normal(mean=S/n, sd=s)", "proved"),
+        ("mle(gamma(shape=k), n=n, sum_t=S) = gamma(shape=k, rate=n*k/S)", "proved"),
+        ("mle(normal(mean=m), mean_t=(a, b)) = normal(mean=m, variance=b - 2*a*m + m^2)", "proved"),
+        ("mle(normal(mean=m), mean_t=(a, b)) = normal(mean=m, variance=b - a^2)", "refuted"),
+    ],
+)
+def test_claims_on_estimates_with_a_known_parameter(claim, verdict):
+    assert check(claim, setting()).verdict == verdict
+
+
 def test_a_distance_with_no_antiderivative_is_an_integral():
     def speed(theta):
         return math.sqrt(stats.logser(math.exp(theta)).var())
@@ -139,9 +163,9 @@ def test_a_distance_with_no_antiderivative_is_an_integral():
             "add up",
         ),
         ("posterior(beta(a=1, b=1), bernoulli, n=3, sum_t=2)", InputError, "parameters"),
-        ("H(mle(normal(sd=1), n=2, sum_t=(1, 3)))", Unsupported, "whole family"),
-        ("H(mle(normal(mean=m, sd=m), mean_t=(1, 3)))", Unsupported, "whole family"),
-        ("H(mle(pareto(minimum=a, shape=a), mean_t=3))", Unsupported, "whole family"),
+        ("H(mle(normal(mean=1), mean_t=3))", InputError, "shape"),
+        ("H(mle(normal(mean=m, sd=1 + m^2), mean_t=(1, 3)))", Unsupported, "maximum"),
+        ("H(mle(pareto(minimum=a, shape=a), mean_t=3))", Unsupported, "what to estimate"),
         ("H(mle(poisson, n=-2, sum_t=-4))", InputError, "number of observations"),
         ("cramer_rao(poisson(rate=r), r, n=-1)", InputError, "number of observations"),
         ("deviance(0, poisson(rate=2))", Unsupported, "boundary"),

@@ -10,6 +10,7 @@ import expfam
 from expfam import words
 from expfam.cli import app
 from expfam.style import Options
+from families.further.letters import hatted
 from families.further.table import FURTHER, GROUPS, NAMES, all_results
 from families.lookup import find_model
 from families.spelling import STYLE
@@ -17,9 +18,10 @@ from proofs.claims import Setting
 from proofs.derivations import derive
 from proofs.identities import prove
 from symbolic.printing import render
-from symbolic.terms import Op, op
+from symbolic.terms import Op, op, sqrt
 
 SPIN = '{ t = "x", F = "log(2*cosh(theta))" }'
+PARTS = ["gamma(shape=2)", "gamma(rate=2)", "normal(mean=m, sd=m)"]
 OWN = [name for group in FURTHER.values() for name in group]
 
 
@@ -27,7 +29,9 @@ def run(*arguments):
     return CliRunner().invoke(app, list(arguments))
 
 
-@pytest.mark.parametrize("family", ["exponential", "normal", "generic", SPIN, "convex(x^2)"])
+@pytest.mark.parametrize(
+    "family", ["exponential", "normal", "generic", SPIN, "convex(x^2)", *PARTS]
+)
 def test_every_derivation_is_proved_and_worded(family):
     model = find_model(family)
     for name in (name for name in OWN if name in all_results(model)):
@@ -55,6 +59,22 @@ def test_a_corrupted_result_fails_its_derivation(name):
     wrong = replace(result, forms={result.coordinates: corrupted(result.value)})
     results = {key: all_results(model)[key] for key in GROUPS["card"]} | {name: wrong}
     assert derive(model, name, results).verdict == "refuted"
+
+
+@pytest.mark.parametrize("family", PARTS)
+def test_a_corrupted_estimate_within_a_part_fails_its_derivation(family):
+    model = find_model(family)
+    result = all_results(model)["mle"]
+    wrong = replace(result, forms={"ordinary": corrupted(result.value)})
+    assert derive(model, "mle", {"mle": wrong}).verdict == "refuted"
+
+
+def test_an_estimate_that_is_only_consistent_fails_its_derivation():
+    model = find_model("normal(mean=0)")
+    hat = hatted(model, model.eta)
+    by_variance = sqrt(hat.args[1] - hat.args[0] ** 2)
+    wrong = replace(all_results(model)["mle"], forms={"ordinary": by_variance})
+    assert derive(model, "mle", {"mle": wrong}).verdict == "refuted"
 
 
 @pytest.mark.parametrize("family", ["generic", "gamma", "softmax"])
