@@ -135,8 +135,12 @@ def family_for(model: Model, name: str) -> Model:
     if name not in (*_OF_RESPONSE, *_OF_SECTION) or (found := section(model)) is None:
         return model
     if name == "theta_path":
-        return found.model if parameters_in_theta(found.model) else model
-    return found.model if found.moves_alone or name in _OF_SECTION else model
+        serves = parameters_in_theta(found.model) is not None
+    elif name == "chernoff":
+        serves = all_results(found.model)[name].closed_form
+    else:
+        serves = found.moves_alone or name == "fisher_rao"
+    return found.model if serves else model
 
 
 def why_not(model: Model, name: str) -> str | None:

@@ -163,6 +163,7 @@ def test_a_distance_with_no_antiderivative_is_an_integral():
             "add up",
         ),
         ("posterior(beta(a=1, b=1), bernoulli, n=3, sum_t=2)", InputError, "parameters"),
+        ("H(mle(normal(mean=0, sd=1), mean_t=(1, 3)))", Unsupported, "what to estimate"),
         ("H(mle(normal(mean=1), mean_t=3))", InputError, "shape"),
         ("H(mle(normal(mean=m, sd=1 + m^2), mean_t=(1, 3)))", Unsupported, "maximum"),
         ("H(mle(pareto(minimum=a, shape=a), mean_t=3))", Unsupported, "what to estimate"),
