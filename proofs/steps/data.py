@@ -53,13 +53,17 @@ def weakest(verdicts: Iterable[Verdict]) -> Verdict:
 
 @dataclass(frozen=True)
 class Chain:
-    """A sentence that says what is done, then `start = … = …`, which holds on the domain."""
+    """A sentence that says what is done, then `start = … = …`, which holds on the domain.
+
+    One that isn't checkable as a claim gives a symbol, such as F, a meaning of its own.
+    """
 
     start: Term
     steps: tuple[Step, ...]
     domain: Domain = ()
     intro: Phrase | None = None
     in_outline: bool = True
+    is_checkable: bool = True
 
     @property
     def sides(self) -> list[Term]:
