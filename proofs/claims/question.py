@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
+from families.model import Model, blocks
+from families.series import series_in
 from families.spelling import plain
 from proofs.claims.atlas import Kind, atlas_of
 from proofs.claims.conditions import closure, distinct, interior
@@ -18,6 +21,7 @@ from proofs.claims.setting import Setting
 from proofs.claims.values import Pins, pins_for
 from symbolic.conditions import Domain, negation
 from symbolic.errors import InputError, Unsupported
+from symbolic.kernel.calculus import derivative
 from symbolic.kernel.defined import conditions_of
 from symbolic.kernel.explicit import folded
 from symbolic.numeric.enclosure import enclose, truth
@@ -121,6 +125,8 @@ class Question:
         for label, kind in frame.kinds.items():
             if kind == "eta" and not meaning.atlas.has_eta_chart:
                 found.needs.append(op("exists", meaning.theta(label)))
+            model = meaning.model
+            found.convergent += (model.at(s, meaning.theta(label)) for s in _own_series(model))
         closed = Closed(
             sides,
             tuple(map(without_guards, domain)),
@@ -137,6 +143,17 @@ class Question:
             if opposite and opposite not in extra and truth(closed.put(condition)) is False:
                 return self.closed(frame, (*extra, opposite), nearby)
         return closed
+
+
+@lru_cache(maxsize=128)
+def _own_series(model: Model) -> tuple[Term, ...]:
+    """Those of F converge on Θ, by proof or as a listed assumption. So do their derivatives."""
+    layers: list[list[Term]] = [[*series_in(model.log_normalizer)]]
+    scalars = [x for x in blocks(model.theta) if not x.shape]
+    with suppress(Unsupported):
+        for _ in range(3):
+            layers.append([derivative(s, x) for s in layers[-1] for x in scalars if x in s.free])
+    return tuple(series for layer in layers for series in layer)
 
 
 def _regular(meaning: Meaning) -> Iterator[Term]:

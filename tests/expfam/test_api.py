@@ -134,3 +134,12 @@ def test_a_function_by_name_asks_what_it_computes(tmp_path):
 def test_a_result_that_does_not_apply_is_refused_with_its_need(tmp_path):
     with pytest.raises(expfam.InputError, match="two or more parameters"):
         expfam.export("poisson", tmp_path / "notes.md", show="curvature")
+
+
+def test_a_series_that_is_assumed_to_converge_says_so_in_each_proof():
+    series = "sum(exp(theta_1*k + theta_2*loggamma(k + 1)), k, 0, oo)"
+    family = expfam.Family(t=["x", "log(x!)"], F=f"log({series})", domain="theta_2 < 0")
+    result = expfam.check("eta = grad(F(theta), theta)", family=family)
+    assert result.verdict == "proved" and any("converges" in a for a in result.assumptions)
+    other = series.replace("theta_2", "(theta_2 + 1)")
+    assert expfam.check(f"{other} - {other} = 0", family=family, timeout=1).verdict != "proved"
