@@ -18,6 +18,7 @@ def statement(derivation: Derivation) -> Display:
 
 def chain_blocks(chain: Chain) -> Iterator[Block]:
     reasons = [step.reason for step in chain.steps]
+    yield from [] if chain.is_checkable else [Directive("skip")]
     if not chain.of_equations:
         row = Row(tuple(chain.sides), tuple(chain.relations), tuple(reasons))
         yield Display((row,), stepwise=True)

@@ -72,7 +72,7 @@ class Equation:
         return phrase("undecided.not_zero")
 
     def _converges(self, condition: Term) -> bool:
-        """Whether the condition is that a series exists, and it is one of F's or of an entropy's."""
+        """Whether the condition is that a series exists, and it is F's or an entropy's."""
         kernel, known = self.kernel, list(self.closed.convergent)
         if isinstance(condition, Op) and condition.head == "forall":
             condition, index, low, high = condition.args
