@@ -6,9 +6,11 @@ from dataclasses import dataclass, replace
 from families.declaration.keys import suggestion
 from families.further.table import all_results, family_for
 from families.model import Model
+from families.quantities import applied
 from families.results import Result
+from families.roles import LOG_NORMALIZER
 from proofs.derivations import divergences, general, geometry, inference, information, particular
-from proofs.steps import Derivation, Omission
+from proofs.steps import Chain, Derivation, Omission
 from proofs.steps.assembly import Argument, assembled
 from proofs.steps.needs import Need, statistic
 from proofs.steps.subject import Subject
@@ -61,6 +63,15 @@ DERIVATIONS = {
 }
 
 
+def _in_section(chains: tuple[Chain, ...], family: Model) -> tuple[Chain, ...]:
+    """Their F is not that of the whole family, which the first sentence says."""
+    first, *others = (replace(chain, is_checkable=False) for chain in chains)
+    definition = op("eq", applied(LOG_NORMALIZER, family.theta), family.log_normalizer)
+    slots = {"block": family.theta, "definition": definition}
+    intro = phrase("further.intro.section", **slots, rest=first.intro or "")
+    return replace(first, intro=intro), *others
+
+
 def derive(
     model: Model,
     name: str,
@@ -85,4 +96,7 @@ def derive(
         return found
     result = printed[name]
     assumptions = tuple(dict.fromkeys((*found.assumptions, *result.assumptions)))
-    return replace(found, assumptions=assumptions, notes=(*result.notes, *found.notes))
+    chains = found.chains if family is model else _in_section(found.chains, family)
+    return replace(
+        found, chains=chains, assumptions=assumptions, notes=(*result.notes, *found.notes)
+    )

@@ -1,6 +1,7 @@
 """The keywords of a call, the data that they give, and what its value needs."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 from families.declaration.keys import suggestion
 from families.further import priors
@@ -77,6 +78,15 @@ def in_own_family(m: Meaning, law: Term, alone: bool = False) -> Member:
     if (own := found.holding(member, m.kernel)) is None:
         raise Unsupported("the distribution is not shown to have the family's known parameters")
     return own
+
+
+def in_one_section(m: Meaning, first: Term, second: Term) -> tuple[Member, Member] | None:
+    """Two members of the family at hand, if both are shown to lie in its section."""
+    is_own = m.has_family and not m.frame.usage.apart
+    if is_own and section(m.model) and not has_head(op("list", first, second), "law"):
+        with suppress(Unsupported):
+            return in_own_family(m, first), in_own_family(m, second)
+    return None
 
 
 def sample_size(m: Meaning, written: Term) -> Term:

@@ -9,6 +9,7 @@ from proofs.claims import laws
 from proofs.claims.atlas import label_of
 from proofs.claims.conditions import guarded
 from proofs.claims.meaning import Meaning
+from proofs.further.data import in_one_section
 from symbolic.errors import Unsupported
 from symbolic.kernel.calculus import derivative
 from symbolic.numeric.scalars import infinite_sign
@@ -124,7 +125,7 @@ def jeffreys(m: Meaning, first: Term, second: Term) -> Term:
 
 def chernoff(m: Meaning, first: Term, second: Term) -> Term:
     """log ∫ pᵃ q¹⁻ᵃ is convex in a, so it is least where its derivative vanishes."""
-    p, q = laws.member_of(m, first), laws.member_of(m, second)
+    p, q = in_one_section(m, first, second) or (laws.member_of(m, law) for law in (first, second))
     order = Sym("alpha", role="order", mark="star")
     span = overlap.within(order)
     found = overlap.log_overlap(order, p, q, m.kernel.assuming(*span))

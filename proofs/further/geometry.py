@@ -13,7 +13,7 @@ from proofs.claims.conditions import guarded
 from proofs.claims.meaning import Meaning
 from proofs.further.data import (
     defined,
-    in_own_family,
+    in_one_section,
     keywords_apart,
     require,
     sample_size,
@@ -25,7 +25,7 @@ from symbolic.kernel.entries import entry, items
 from symbolic.kernel.explicit import determinant, explicit
 from symbolic.shapes import shape
 from symbolic.terms import ONE, Num, Sym, Term, as_integer, op
-from symbolic.trees import has_head, without_guards
+from symbolic.trees import without_guards
 
 
 def _of_metric(
@@ -116,9 +116,7 @@ def _of_one_family(m: Meaning, first: Term, second: Term) -> tuple[Member, Membe
 
 
 def fisher_rao(m: Meaning, first: Term, second: Term) -> Term:
-    p, q = _of_one_family(m, first, second)
-    if shape(p.theta) and not has_head(op("list", first, second), "law"):
-        p, q = in_own_family(m, first), in_own_family(m, second)
+    p, q = in_one_section(m, first, second) or _of_one_family(m, first, second)
     return guarded(lengths.distance(p, q))
 
 

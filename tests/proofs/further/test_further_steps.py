@@ -110,6 +110,22 @@ def test_the_text_of_json_is_a_true_claim():
         assert expfam.check(claim, family="exponential").verdict == "proved", claim
 
 
+def test_what_is_printed_for_a_part_is_a_true_claim():
+    for name in ("chernoff", "cramer_rao", "fisher_rao", "theta_path", "deviance"):
+        shown = run(
+            "derive", "gamma(shape=2)", "--show", name, "--in", "ordinary", "--format", "json"
+        )
+        result = json.loads(shown.stdout)["results"][name]
+        claim = f"{result['left']['text']} = {result['text']}"
+        assert expfam.check(claim, family="gamma(shape=2)").verdict == "proved", claim
+
+
+def test_the_notes_on_a_part_pass_their_own_check(tmp_path):
+    notes = str(tmp_path / "notes.md")
+    run("export", "gamma(shape=2)", "--show", "mle,variance_function,fisher_rao", "-o", notes)
+    assert "0 refuted, 0 undecided" in run("check", notes).stdout
+
+
 def test_help_and_errors_list_the_names():
     with pytest.raises(expfam.InputError, match="Did you mean `renyi`") as error:
         expfam.family("poisson")["reny"]
