@@ -15,8 +15,8 @@ from symbolic.numeric.enclosure import truth
 from symbolic.numeric.search import witness
 from symbolic.reading import spelling
 from symbolic.shapes import shape
-from symbolic.terms import INFINITY, ZERO, Op, Sym, Term, op
-from symbolic.trees import free_symbols, sizes_of, substitute
+from symbolic.terms import INFINITY, ZERO, Op, Sym, Term, is_op, op
+from symbolic.trees import free_symbols, has_head, sizes_of, substitute
 
 MAX_SIZE = 100_000
 
@@ -74,17 +74,19 @@ def with_keywords(model: Model, given: Mapping[str, Term]) -> Model:
     # Distinct symbols and numbers in their ranges are always possible together.
     names = [value for value in given.values() if value.free]
     is_plain = all(isinstance(value, Sym) for value in names) and len(set(names)) == len(names)
-    if not is_plain and witness(member.conditions, free_symbols(*member.conditions)) is None:
-        raise InputError(f"no values meet the conditions {plain(op('and', *member.conditions))}")
+    of_zeros = tuple(c for c in member.conditions if has_head(c, "ones"))  # as from `sd=0`
+    doubted = of_zeros if is_plain else member.conditions
+    if doubted and witness(doubted, free_symbols(*doubted)) is None:
+        raise InputError(f"no values meet the conditions {plain(op('and', *doubted))}")
     constants = tuple(free_symbols(*member.constants.values()))
     fixed = tuple(c for c in member.conditions if c.free <= set(constants))
     ordinary = None
     if model.ordinary is not None:
         found = (s for _, value in keywords for s in free_symbols(value) if s not in constants)
-        domain = tuple(c for c in member.conditions if c not in fixed)
+        domain = tuple(c for c in member.conditions if c not in fixed and not _is_identity(c))
         ordinary = Chart(tuple(dict.fromkeys(found)), domain, member.theta, keywords)
     if not values:
-        return replace(model, ordinary=ordinary, general=model)
+        return replace(model, constant_conditions=fixed, ordinary=ordinary, general=model)
 
     def specialised(term: Term) -> Term:
         return folded(substitute(term, values))
@@ -106,6 +108,11 @@ def with_keywords(model: Model, given: Mapping[str, Term]) -> Model:
         general=model,
         values=values,
     )
+
+
+def _is_identity(condition: Term) -> bool:
+    """Such as q² + 2q(1 − q) + (1 − q)² = 1, which ties no parameter."""
+    return is_op(condition, "eq") and context().holds(condition)
 
 
 def _filled(model: Model, given: Mapping[str, Term]) -> tuple[Member, tuple[tuple[str, Term], ...]]:

@@ -143,3 +143,19 @@ def test_a_series_that_is_assumed_to_converge_says_so_in_each_proof():
     assert result.verdict == "proved" and any("converges" in a for a in result.assumptions)
     other = series.replace("theta_2", "(theta_2 + 1)")
     assert expfam.check(f"{other} - {other} = 0", family=family, timeout=1).verdict != "proved"
+
+
+@pytest.mark.parametrize("name", ["diagonal_normal(sd=0)", "von_mises_fisher(location=0)"])
+def test_a_vector_of_zeros_must_be_in_its_range(name):
+    with pytest.raises(expfam.InputError, match="no values meet"):
+        expfam.family(name)
+
+
+def test_a_known_parameter_keeps_its_condition_on_the_size():
+    assert expfam.check("d < 3", family="wishart(df=2)").verdict == "proved"
+    assert {proof.verdict for proof in expfam.family("wishart(df=2)").prove("kl")} == {"proved"}
+
+
+def test_hardy_weinberg_has_the_estimate_of_counting_alleles():
+    estimate = expfam.family("categorical(probs=(q^2, 2*q*(1 - q), (1 - q)^2))").mle
+    assert estimate.text() == "η̂₁ + η̂₂/2"
