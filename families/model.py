@@ -46,6 +46,8 @@ def theta_shaped_like(statistic: Term, kernel: Context | None = None) -> Term:
 def assigned(point: Term, value: Term) -> dict[Sym, Term]:
     """What each block of θ, η or the sample is, when the whole has this value."""
     values = items(value) if is_op(point, "list") else [value]
+    if len(values) != len(blocks(point)):
+        raise Unsupported("the value has another shape than the point")
     return dict(zip(blocks(point), values, strict=True))
 
 

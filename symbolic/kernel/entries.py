@@ -94,7 +94,7 @@ def is_listed(term: Term) -> bool:
 
 def items(term: Term) -> list[Term]:
     """The entries, rows or blocks of a tensor of numeric length."""
-    length = as_integer(shape(term)[0])
+    length = as_integer(sides[0]) if (sides := shape(term)) else None
     if length is None:
         raise Unsupported("the size is not a number")
     afford(length, MAX_TERMS, "the length of a vector")

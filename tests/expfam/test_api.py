@@ -159,3 +159,8 @@ def test_a_known_parameter_keeps_its_condition_on_the_size():
 def test_hardy_weinberg_has_the_estimate_of_counting_alleles():
     estimate = expfam.family("categorical(probs=(q^2, 2*q*(1 - q), (1 - q)^2))").mle
     assert estimate.text() == "η̂₁ + η̂₂/2"
+
+
+def test_a_hint_that_would_put_a_number_for_a_vector_is_dropped():
+    result = expfam.check("5 = F(theta_2) - F(P)", family="normal")
+    assert result.verdict == "refuted" and "refuted" in repr(result)
