@@ -9,7 +9,7 @@ from functools import cached_property
 from families.roles import ETA, THETA
 from symbolic.budget import spend
 from symbolic.conditions import Domain, nonnegative, nonzero, positive
-from symbolic.errors import OutOfBudget
+from symbolic.errors import OutOfBudget, Unsupported
 from symbolic.kernel import Context, context
 from symbolic.kernel.calculus import derivative
 from symbolic.kernel.entries import items
