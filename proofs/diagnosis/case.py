@@ -146,7 +146,7 @@ class Case:
         sampler = Sampler(
             self.refutation.goal.searched, self._symbols | variables(op("and", *also))
         )
-        return any(sampler.draw(turn, also, repairs=3) is not None for turn in range(6))
+        return any(sampler.draw(turn, also, repairs=3) is not None for turn in (0, 3))
 
     def values(self, closed: Term) -> list[float] | None:
         """All the entries at all the probe's points."""

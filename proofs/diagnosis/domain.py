@@ -37,9 +37,9 @@ def _where(case: Case, conditions: Domain) -> Repair:
 def undefined(case: Case) -> Iterator[Repair]:
     found = case.refutation.found
     failures = [side for side in (found.left, found.right) if isinstance(side, Undefined)]
+    if case.finite and float in (type(found.left), type(found.right)):
+        yield _where(case, textbook_conditions(case.finite, case.kernel.domain))
     if not failures:
-        if case.finite and float in (type(found.left), type(found.right)):
-            yield _where(case, textbook_conditions(case.finite, case.kernel.domain))
         return
     if wanted := _open_conditions(case):
         yield _where(case, wanted)
